@@ -1,0 +1,3 @@
+from gmdash.cli import main
+
+main()

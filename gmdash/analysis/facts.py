@@ -1,0 +1,34 @@
+"""Counts that describe a graph."""
+
+from typing import Any
+
+import numpy as np
+
+from gmdash.datasets import UNLABELLED, Graph
+
+
+def sparsity(graph: Graph) -> float:
+    """The share of zeros among the values that the data holds."""
+    return float(np.count_nonzero(graph.x == 0) / max(np.count_nonzero(graph.present), 1))
+
+
+def homophily(graph: Graph) -> float | None:
+    """The share of edges within a class, among those with both ends labelled."""
+    ends = graph.y[graph.topology.pairs]
+    ends = ends[(ends != UNLABELLED).all(axis=1)]
+    return float(np.mean(ends[:, 0] == ends[:, 1])) if len(ends) else None
+
+
+def facts(graph: Graph) -> dict[str, Any]:
+    return {
+        "nodes": graph.nodes,
+        "edges": graph.topology.edges,
+        "features": graph.features,
+        "classes": graph.classes,
+        "labelled": len(graph.labelled),
+        "sparsity": sparsity(graph),
+        "missing": 1 - float(graph.present.mean()),
+        "homophily": homophily(graph),
+        "isolated": int(np.count_nonzero(graph.topology.degrees == 0)),
+        "class_counts": graph.class_counts.tolist(),
+    }

@@ -1,0 +1,127 @@
+"""What all charts share. Text and grid colours come from the page's theme."""
+
+import html
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+from gmdash.analysis.intervals import Estimate
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+NEUTRAL = "#858c98"
+
+# Distinct under the common kinds of colour blindness, on light and dark backgrounds.
+PALETTE = (
+    *("#3f90da", "#e76300", "#ffa90e", "#9a44cf", "#bd1f01"),
+    *("#a96b59", "#b9ac70", "#94a4a2", "#92dadd", "#717581"),
+)
+_SYMBOLS = (
+    *("circle", "square", "diamond", "star", "triangle-up"),
+    *("triangle-down", "pentagon", "x", "cross", "hexagram"),
+)
+_METHODS = (
+    *("gnnmim", "fp", "mean", "egs", "zero"),
+    *("median", "neighbor-mean", "random", "mask-only", "label-prop"),
+)
+
+
+def _place(method: str) -> int:
+    return _METHODS.index(method) if method in _METHODS else zlib.crc32(method.encode())
+
+
+def colour(method: str) -> str:
+    """The one colour that a method has on every chart."""
+    return PALETTE[_place(method) % len(PALETTE)]
+
+
+def symbol(method: str) -> str:
+    return _SYMBOLS[_place(method) % len(_SYMBOLS)]
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plain(text: str) -> str:
+    """Plotly reads some HTML in labels; names from data must stay text."""
+    return html.escape(text, quote=False)
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 6}, "automargin": True, "zeroline": False} | options
+
+
+def rate_axis() -> dict[str, Any]:
+    return axis("Share of values hidden, μ", range=[-0.02, 1.02], dtick=0.1)
+
+
+def figure(
+    traces: list[Trace], x: dict[str, Any], y: dict[str, Any], empty: str = "", **layout: Any
+) -> Figure:
+    """`empty` is shown in place of the data while there is none."""
+    layout = {
+        "xaxis": x,
+        "yaxis": y,
+        "margin": {"l": 52, "r": 10, "t": 28, "b": 42},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "showlegend": True,
+    } | layout
+    if empty and not any(value is not None for trace in traces for value in trace.get("y", ())):
+        note = {"text": empty, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.6}
+        layout["annotations"] = [note | {"showarrow": False, "font": {"color": NEUTRAL}}]
+        layout["shapes"] = []
+        layout["xaxis"] = {"range": [0, 1], "showticklabels": "range" in x} | x
+        layout["yaxis"] = y | {"range": [0, 1], "showticklabels": False}
+    return {"data": traces, "layout": layout}
+
+
+def rate_marker(rate: float) -> dict[str, Any]:
+    """A shape that marks the chosen rate."""
+    return {
+        "type": "line",
+        "x0": rate,
+        "x1": rate,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "layer": "below",
+        "line": {"color": translucent(NEUTRAL, 0.3), "width": 8},
+    }
+
+
+def banded_line(
+    name: str, points: Mapping[float, Estimate], colour: str, symbol: str = "circle"
+) -> list[Trace]:
+    """Means with their 95% band. A point with one seed so far has no band."""
+    band = {x: point for x, point in points.items() if point.margin is not None}
+    outline = [(x, p.high) for x, p in band.items()] + [(x, p.low) for x, p in band.items()][::-1]
+    return [
+        {
+            "type": "scatter",
+            "x": [x for x, _ in outline],
+            "y": [y for _, y in outline],
+            "mode": "lines",
+            "fill": "toself",
+            "fillcolor": translucent(colour, 0.14),
+            "line": {"width": 2 if len(band) == 1 else 0, "color": colour},
+            "hoverinfo": "skip",
+            "legendgroup": name,
+            "showlegend": False,
+        },
+        {
+            "type": "scatter",
+            "name": name,
+            # A trace with no point at all would drop out of the legend.
+            "x": list(points) or [None],
+            "y": [point.mean for point in points.values()] or [None],
+            "text": [f"{point.text()} (n = {point.count})" for point in points.values()],
+            "hovertemplate": "%{text}",
+            "mode": "lines+markers",
+            "line": {"color": colour, "width": 2},
+            "marker": {"symbol": symbol, "size": 7},
+            "legendgroup": name,
+        },
+    ]

@@ -1,0 +1,60 @@
+"""Curves drawn epoch by epoch."""
+
+from collections.abc import Mapping, Sequence
+
+from gmdash.charts import style
+from gmdash.charts.style import Figure, Trace
+from gmdash.experiments.run import Run
+from gmdash.experiments.task import Curves
+
+MAX_POINTS = 600
+
+
+def step_line(name: str, values: Sequence[float | None], colour: str, **line: object) -> Trace:
+    """Values against their step, counted from 1. Very long curves are thinned."""
+    stride = 1 + len(values) // MAX_POINTS
+    return {
+        "type": "scatter",
+        "name": name,
+        "uid": "".join(filter(str.isalnum, name)),
+        "x": list(range(1, len(values) + 1, stride)),
+        "y": [value and float(f"{value:.6g}") for value in values[::stride]],
+        "mode": "lines",
+        "line": {"color": colour, "width": 2} | line,
+    }
+
+
+def _lines(
+    runs: Sequence[Run], curves: Mapping[str, Curves], measure: str, **line: object
+) -> list[Trace]:
+    """The first seed is drawn bold and the others faint."""
+    traces = []
+    for run in runs:
+        if values := curves.get(run.key, {}).get("training", {}).get(measure):
+            name, first = run.method.name, run.seed == runs[0].seed
+            shade = style.translucent(style.colour(name), 1 if first else 0.35)
+            label = f"{name}, seed {run.seed}, {measure}"
+            traces.append(step_line(label, values, shade, width=1.8 if first else 1, **line))
+    return traces[::-1]
+
+
+def _chart(traces: list[Trace], title: str, empty: str) -> Figure:
+    return style.figure(
+        traces,
+        style.axis("Epoch"),
+        style.axis(title),
+        empty,
+        showlegend=False,
+        hoverlabel={"namelength": -1},
+        margin={"l": 52, "r": 10, "t": 8, "b": 42},
+    )
+
+
+def loss_curves(runs: Sequence[Run], curves: Mapping[str, Curves], empty: str = "") -> Figure:
+    first = [run for run in runs if run.seed == runs[0].seed]
+    traces = _lines(first, curves, "loss", dash="dot") + _lines(runs, curves, "val_loss")
+    return _chart(traces, "Cross-entropy", empty)
+
+
+def validation_curves(runs: Sequence[Run], curves: Mapping[str, Curves], empty: str = "") -> Figure:
+    return _chart(_lines(runs, curves, "val_f1"), "Macro-F1", empty)

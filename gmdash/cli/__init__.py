@@ -1,0 +1,38 @@
+"""The command line. Results go to standard output, progress and errors to standard error."""
+
+import sys
+
+import typer
+
+import gmdash
+from gmdash.cli.catalogue import describe, list_parts
+from gmdash.cli.run import run
+from gmdash.cli.serve import serve
+from gmdash.errors import InputError
+
+app = typer.Typer(
+    help="Graph neural networks with missing node features. With no command, open the dashboard.",
+    epilog=f"gmdash {gmdash.__version__}",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(serve)
+app.command("list")(list_parts)
+app.command()(run)
+app.command()(describe)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        print(f"gmdash {gmdash.__version__}")
+        return
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments = ["serve", *arguments]
+    try:
+        app(arguments, prog_name="gmdash")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

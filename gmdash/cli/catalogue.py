@@ -1,0 +1,58 @@
+"""gmdash list and gmdash describe"""
+
+import json
+from typing import Any
+
+from gmdash.analysis.facts import facts
+from gmdash.cli import options
+from gmdash.cli.options import Format
+from gmdash.cli.output import cell, print_rows
+from gmdash.cli.work import load
+from gmdash.datasets import DATASETS, SPLITS, Source
+from gmdash.experiments.overrides import Overrides, text
+from gmdash.methods import METHODS
+from gmdash.missingness import MECHANISMS
+from gmdash.parts import Registry, Settings
+from gmdash.training import BACKBONES, Training
+
+
+def list_parts() -> None:
+    """List the datasets, mechanisms, methods and backbones, with their settings."""
+    registries: tuple[Registry[Any], ...] = (DATASETS, MECHANISMS, METHODS, BACKBONES, SPLITS)
+    for registry in registries:
+        print(f"{registry.kind.capitalize()}s")
+        for part in registry:
+            print(f"  {part.name:<21}{part.summary}")
+            _print_settings(part, indent=23)
+        print()
+    print("Training settings")
+    _print_settings(Training, indent=2)
+
+
+def _print_settings(owner: type[Settings], indent: int) -> None:
+    for name, field in owner.model_fields.items():
+        default = cell(field.default) if isinstance(field.default, float) else text(field.default)
+        print(f"{'':{indent}}--set {f'{owner.qualify(name)}={default}':<27} {field.description}")
+
+
+def describe(
+    dataset: options.DatasetOption = "synthetic",
+    largest_component: options.ComponentOption = False,
+    settings: options.SetOption = None,
+    form: options.FormatOption = Format.table,
+) -> None:
+    """Print a dataset's size, sparsity, homophily, source, credit and licence."""
+    owner = DATASETS[dataset]
+    chosen = options.single(Overrides(settings or (), [owner]), owner)
+    description = {
+        "dataset": chosen.name,
+        **facts(load(Source(chosen, largest_component))),
+        **{name: getattr(chosen, name) for name in ("source", "credit", "licence")},
+    }
+    if form is Format.json:
+        print(json.dumps(description | {"caveats": chosen.caveats}, indent=2))
+    elif form is Format.csv:
+        print_rows([description], form)
+    else:
+        for name, value in [*description.items(), *(("caveat", c) for c in chosen.caveats)]:
+            print(f"{name:<14}{cell(value)}")

@@ -1,0 +1,90 @@
+"""gmdash run"""
+
+import sys
+from collections import Counter, defaultdict
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from gmdash.analysis.intervals import estimate
+from gmdash.cli import options
+from gmdash.cli.options import Device, Format
+from gmdash.cli.output import Rows, print_rows, print_table
+from gmdash.cli.work import compute
+from gmdash.experiments.grid import Grid
+from gmdash.experiments.store import Store
+from gmdash.experiments.table import run_rows
+
+Names = list[str] | None
+Rates = list[float] | None
+
+_SETTING = ("dataset", "mechanism", "rate", "test_mechanism", "test_rate", "method", "backbone")
+_RUN = ("seed", "achieved_rate", "f1", "accuracy", "epochs", "best_epoch", "seconds", "device")
+
+
+def run(
+    dataset: Annotated[Names, Option(help="A dataset. [default: synthetic]")] = None,
+    mechanism: Annotated[Names, Option(help="How values go missing. [default: u-mcar]")] = None,
+    rate: Annotated[Rates, Option(help="Share hidden, 0 to 1. [default: the sweep]")] = None,
+    method: Annotated[Names, Option(help="How gaps are handled. [default: gnnmim]")] = None,
+    backbone: Annotated[Names, Option(help="The classifier. [default: gcn]")] = None,
+    split: Annotated[Names, Option(help="stratified or per-class. [default: stratified]")] = None,
+    seeds: options.SeedsOption = 5,
+    first_seed: Annotated[int, Option(min=0, help="Seeds count up from this one.")] = 0,
+    largest_component: options.ComponentOption = False,
+    test_mechanism: Annotated[Names, Option(help="Test under this mechanism (R2).")] = None,
+    test_rate: Annotated[Rates, Option(help="Test at this rate (R2).")] = None,
+    settings: options.SetOption = None,
+    device: options.DeviceOption = Device.auto,
+    workers: options.WorkersOption = None,
+    fresh: options.FreshOption = False,
+    form: options.FormatOption = Format.table,
+) -> None:
+    """Train and score methods. Repeated options form a grid."""
+    runs = Grid(
+        datasets=dataset or ["synthetic"],
+        mechanisms=mechanism or ["u-mcar"],
+        methods=method or ["gnnmim"],
+        rates=rate or (),
+        backbones=backbone or ["gcn"],
+        splits=split or ["stratified"],
+        seeds=seeds,
+        first_seed=first_seed,
+        largest_component=largest_component,
+        test_mechanisms=test_mechanism or (),
+        test_rates=test_rate or (),
+        settings=settings or (),
+    ).runs()
+    rows = run_rows(runs, compute(Store(), runs, device, workers, fresh))
+    if form is Format.table:
+        _print_for_reading(rows)
+    else:
+        print_rows(rows, form)
+    failures = Counter((row["method"], row["error"]) for row in rows if row["error"])
+    for (name, error), count in failures.items():
+        print(f"{name} failed in {count} of its runs: {error}", file=sys.stderr)
+    if failures:
+        raise Exit(1)
+
+
+def _print_for_reading(rows: Rows) -> None:
+    """Every run, then the means over seeds."""
+    setting = [*_SETTING, "settings"]
+    if any(row["split"] != "stratified" for row in rows):
+        setting.append("split")
+    print_table([{name: row[name] for name in (*setting, *_RUN, "status")} for row in rows])
+
+    groups: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
+    for row in rows:
+        if row["status"] == "ok":
+            groups[tuple(row[name] for name in setting)].append(row)
+    if any(len(group) > 1 for group in groups.values()):
+        print("\nMeans over seeds, with 95% intervals")
+        print_table(
+            [
+                dict(zip(setting, values, strict=True))
+                | {"seeds": len(group)}
+                | {name: estimate(row[name] for row in group).text() for name in ("f1", "accuracy")}
+                for values, group in groups.items()
+            ]
+        )

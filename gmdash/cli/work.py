@@ -1,0 +1,51 @@
+"""Compute tasks for a command, with progress on standard error."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from gmdash.cli.options import Device, check_device
+from gmdash.datasets import Graph, Source
+from gmdash.datasets.download import fetch
+from gmdash.errors import InputError
+from gmdash.experiments.engine import Engine, cores
+from gmdash.experiments.store import Store
+from gmdash.experiments.task import Result, Task
+
+
+def _progress() -> Progress:
+    console = Console(stderr=True)
+    return Progress(
+        BarColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+
+
+def load(source: Source) -> Graph:
+    with _progress() as progress:
+        bar = progress.add_task(f"Downloading {source.dataset.name}", visible=False)
+        fetch(
+            source.dataset.files,
+            lambda done, total: progress.update(bar, completed=done, total=total, visible=True),
+        )
+    return source.load()
+
+
+def compute(
+    store: Store, tasks: Sequence[Task], device: Device, workers: int | None, fresh: bool
+) -> dict[str, Result]:
+    check_device(device)
+    with Engine(store, workers or cores(), device.value) as engine, _progress() as progress:
+        job = engine.submit(tasks, fresh=fresh)
+        bar = progress.add_task("", total=1)
+        while not job.ended.wait(0.2):
+            share, text = engine.progress(job)
+            progress.update(bar, completed=share, description=text)
+    if job.error:
+        raise InputError(job.error)
+    return store.results(tasks) | {key: Result(error=why) for key, why in job.failures.items()}

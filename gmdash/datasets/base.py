@@ -1,0 +1,24 @@
+"""What every dataset declares."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar
+
+from gmdash.datasets.files import RemoteFile
+from gmdash.datasets.graph import Graph
+from gmdash.parts import Part
+
+
+class Dataset(Part):
+    source: ClassVar[str]
+    credit: ClassVar[str]
+    licence: ClassVar[str]
+    caveats: ClassVar[tuple[str, ...]] = ()
+    files: ClassVar[tuple[RemoteFile, ...]] = ()
+
+    @abstractmethod
+    def build(self, paths: list[Path]) -> Graph:
+        """Make the graph. `paths` are the verified copies of `files`, in the same order."""
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"files": [file.sha256 for file in self.files]}

@@ -1,0 +1,80 @@
+"""A dataset in memory."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from gmdash.arrays import Bools, Floats, Ints
+from gmdash.topology import Topology
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Complete data. Mechanisms and the evaluator read it; methods never do."""
+
+    topology: Topology
+    x: Floats  # nodes × features; NaN where the data has gaps of its own
+    y: Ints  # class per node, or UNLABELLED
+    continuous: Bools  # per column: whether it is centred and scaled before training
+    class_names: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        # One graph serves many runs, so none may write to it.
+        self.x.flags.writeable = False
+        self.y.flags.writeable = False
+
+    @classmethod
+    def build(
+        cls,
+        x: Floats,
+        y: Ints,
+        pairs: Ints,
+        *,
+        bag_of_words: bool = False,
+        class_names: tuple[str, ...] = (),
+    ) -> Self:
+        """Columns are continuous unless they hold only 0 and 1, or count words."""
+        x = np.array(x, dtype=np.float32, order="C")
+        y = np.array(y, dtype=np.int64)
+        continuous = np.zeros(x.shape[1], bool) if bag_of_words else ~binary_columns(x)
+        names = class_names or tuple(str(label) for label in range(y.max() + 1))
+        return cls(Topology(len(x), pairs), x, y, continuous, names)
+
+    @property
+    def nodes(self) -> int:
+        return self.x.shape[0]
+
+    @property
+    def features(self) -> int:
+        return self.x.shape[1]
+
+    @property
+    def classes(self) -> int:
+        return len(self.class_names)
+
+    @cached_property
+    def labelled(self) -> Ints:
+        return np.flatnonzero(self.y != UNLABELLED)
+
+    @cached_property
+    def class_counts(self) -> Ints:
+        return np.bincount(self.y[self.labelled], minlength=self.classes)
+
+    @cached_property
+    def present(self) -> Bools:
+        """The entries that the data holds a value for."""
+        return ~np.isnan(self.x)
+
+    def largest_component(self) -> Self:
+        _, component = connected_components(self.topology.adjacency, directed=False)
+        keep = np.flatnonzero(component == np.bincount(component).argmax())
+        return replace(self, topology=self.topology.subgraph(keep), x=self.x[keep], y=self.y[keep])
+
+
+def binary_columns(x: Floats) -> Bools:
+    return np.all((x == 0) | (x == 1) | np.isnan(x), axis=0)

@@ -1,0 +1,91 @@
+"""Training, validation and test nodes. A split depends only on the labels and the seed."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from gmdash.arrays import Ints
+from gmdash.datasets.graph import Graph
+from gmdash.errors import InputError
+from gmdash.parts import Part, Registry, setting
+from gmdash.seeding import stream
+
+MIN_TEST_NODES = 100
+
+
+class Split(NamedTuple):
+    train: Ints
+    val: Ints
+    test: Ints
+
+
+class Splitter(Part):
+    def draw(self, graph: Graph, seed: int) -> Split:
+        self.check(graph)
+        order = stream(seed, "split").permutation(graph.labelled)
+        classes = [order[graph.y[order] == label] for label in np.flatnonzero(graph.class_counts)]
+        return Split(*map(np.sort, self.divide(order, classes)))
+
+    def check(self, graph: Graph) -> None:
+        if np.count_nonzero(graph.class_counts) < 2:
+            raise InputError("This graph has labelled nodes of only one class: nothing to classify.")
+        for name, count in zip(graph.class_names, graph.class_counts, strict=True):
+            if 0 < count < self.smallest_class:
+                raise InputError(
+                    f"Class {name} has {count} nodes, and the {self.name} split needs at least "
+                    f"{self.smallest_class}."
+                )
+
+    @property
+    @abstractmethod
+    def smallest_class(self) -> int: ...
+
+    @abstractmethod
+    def divide(self, order: Ints, classes: list[Ints]) -> Split:
+        """Divide the shuffled labelled nodes, which are given whole and by class."""
+
+
+class Stratified(Splitter):
+    name = "stratified"
+    summary = "70% of each class trains, 10% validates and 20% tests, as in Ferrini et al."
+
+    @property
+    def smallest_class(self) -> int:
+        return 3
+
+    def divide(self, order: Ints, classes: list[Ints]) -> Split:
+        pieces = []
+        for nodes in classes:
+            val, test = (max(1, round(share * len(nodes))) for share in (0.1, 0.2))
+            pieces.append(np.split(nodes, [len(nodes) - val - test, len(nodes) - test]))
+        return Split(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+class PerClass(Splitter):
+    name = "per-class"
+    summary = "20 nodes of each class train, 1,500 validate and the rest test, as in the EGS paper."
+
+    train_nodes: int = setting(20, "Training nodes per class", "Labels given per class.", ge=1, le=10**6)
+    val_nodes: int = setting(
+        1500,
+        "Validation nodes",
+        f"Where this leaves under {MIN_TEST_NODES} test nodes, half of the rest validate.",
+        ge=1,
+        le=10**6,
+    )
+
+    @property
+    def smallest_class(self) -> int:
+        return self.train_nodes + 1
+
+    def divide(self, order: Ints, classes: list[Ints]) -> Split:
+        train = np.concatenate([nodes[: self.train_nodes] for nodes in classes])
+        rest = order[~np.isin(order, train)]
+        val = self.val_nodes
+        if len(rest) - val < MIN_TEST_NODES:
+            val = min(val, len(rest) // 2)
+        return Split(train, rest[:val], rest[val:])
+
+
+SPLITS: Registry[Splitter] = Registry("split", [Stratified, PerClass])

@@ -1,0 +1,1 @@
+"""Specs, running them, the result store and the workers."""

@@ -1,0 +1,108 @@
+"""From the results of runs to scores by method, rate and seed. Failed runs give no score."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmdash.analysis.compare import auc, paired, ranking, verdict
+from gmdash.analysis.intervals import Estimate, estimate
+from gmdash.arrays import Ints
+from gmdash.experiments.grid import STANDARD_RATES
+from gmdash.experiments.run import Run
+from gmdash.experiments.sweep import NO_FEATURES, Sweep
+from gmdash.experiments.task import Result
+
+
+def by_seed(
+    runs: Iterable[Run], results: Mapping[str, Result], measure: str = "f1"
+) -> dict[int, float]:
+    values = ((run.seed, results.get(run.key, Result()).values.get(measure)) for run in runs)
+    return {seed: value for seed, value in values if value is not None}
+
+
+def mean_of(scores: Mapping[int, float]) -> Estimate | None:
+    return estimate(scores.values()) if scores else None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One row of a score table."""
+
+    name: str
+    measures: dict[str, Estimate | None]
+    leads: bool
+    difference: Estimate | None  # this minus the leader, paired by seed
+    finished: int
+    failed: int
+
+
+def standings(
+    groups: Mapping[str, list[Run]], results: Mapping[str, Result], measure: str = "f1"
+) -> list[Standing]:
+    """Compare groups of runs that differ in one thing, such as the method. Order is kept."""
+    scores = {name: by_seed(runs, results, measure) for name, runs in groups.items()}
+    order = ranking({name: seeds for name, seeds in scores.items() if seeds})
+    leader = order[0] if order else None
+    return [
+        Standing(
+            name,
+            {
+                measure: mean_of(by_seed(runs, results, measure))
+                for measure in ("f1", "accuracy", "imputation_rmse")
+            },
+            leads=name == leader,
+            difference=paired(scores[name], scores[leader]) if leader and leader != name else None,
+            finished=len(scores[name]),
+            failed=sum(run.key in results for run in runs) - len(scores[name]),
+        )
+        for name, runs in groups.items()
+    ]
+
+
+class SweepScores:
+    def __init__(self, sweep: Sweep, results: Mapping[str, Result]) -> None:
+        self.sweep, self.results = sweep, results
+        self.f1: dict[str, dict[float, dict[int, float]]] = {m.name: {} for m in sweep.methods}
+        for run in sweep.runs:
+            if scores := by_seed([run], results):
+                self.f1[run.method.name].setdefault(run.gaps.rate, {}).update(scores)
+        self.chosen = {
+            method.name: [run for run in sweep.chosen if run.method == method]
+            for method in sweep.methods
+        }
+
+    def curves(self) -> dict[str, dict[float, Estimate]]:
+        return {
+            name: {rate: estimate(curve[rate].values()) for rate in sorted(curve)}
+            for name, curve in self.f1.items()
+        }
+
+    def references(self) -> dict[str, Estimate | None]:
+        references = self.sweep.references.items()
+        return {name: mean_of(by_seed(runs, self.results)) for name, runs in references}
+
+    def auc(self, method: str) -> Estimate | None:
+        return auc(self.f1[method], STANDARD_RATES)
+
+    def confusion(self, method: str) -> tuple[Ints, list[str]] | None:
+        """Test nodes at the chosen rate, summed over seeds, and the names of the classes."""
+        results = (self.results.get(run.key) for run in self.chosen[method])
+        found = [result.values for result in results if result and not result.error]
+        if not found:
+            return None
+        return np.sum([values["confusion"] for values in found], axis=0), found[0]["class_names"]
+
+    def sentence(self) -> str | None:
+        """Who leads at the chosen rate, and whether features help at all."""
+        rate = self.sweep.gaps.rate
+        scores = {name: curve[rate] for name, curve in self.f1.items() if rate in curve}
+        if not scores:
+            return None
+        settled = all(run.key in self.results for run in self.sweep.chosen)
+        text = f"{'At' if settled else 'So far, at'} μ = {rate:g}, {verdict(scores)}"
+        labels_alone = by_seed(self.sweep.references[NO_FEATURES], self.results)
+        leads = [paired(labels_alone, seeds) for seeds in scores.values()]
+        if all(lead and lead.excludes_zero and lead.mean > 0 for lead in leads):
+            text += " The graph and labels alone (label-prop) do clearly better."
+        return text

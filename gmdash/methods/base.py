@@ -1,0 +1,59 @@
+"""What a method is: it fits on a problem, then predicts on features that may have other gaps."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from gmdash.arrays import Floats
+from gmdash.methods.scaling import Scaler
+from gmdash.parts import Part
+from gmdash.training import Problem, Trainer
+from gmdash.training.loop import History
+
+# From scaled features with NaN in the gaps to the backbone's input.
+Transform = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    probabilities: Floats  # nodes × classes
+    imputed: Floats | None = None  # the completed features in the data's own units
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A fitted method. Predicting changes nothing in it."""
+
+    predict: Callable[[Floats], Prediction]
+    history: History
+
+
+class Method(Part):
+    uses_backbone: ClassVar[bool] = True
+
+    @abstractmethod
+    def fit(self, problem: Problem, trainer: Trainer) -> Model: ...
+
+
+class FeatureMethod(Method):
+    """A method that only prepares features for the shared classifier."""
+
+    imputes: ClassVar[bool] = True  # whether the prepared features estimate the hidden values
+
+    @abstractmethod
+    def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
+        """Fit whatever the method learns from the features, and return it frozen."""
+
+    def fit(self, problem: Problem, trainer: Trainer) -> Model:
+        scaler = Scaler.fit(problem.x, problem.continuous)
+        transform = self.prepare(problem, scaler, trainer)
+        fitted = transform(scaler.apply(problem.x))
+        learner, history = trainer.fit(problem, fitted)
+
+        def predict(x: Floats) -> Prediction:
+            features = fitted if x is problem.x else transform(scaler.apply(x))
+            imputed = scaler.undo(features) if self.imputes else None
+            return Prediction(learner.predict(features), imputed)
+
+        return Model(predict, history)

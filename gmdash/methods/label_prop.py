@@ -1,0 +1,49 @@
+"""Label propagation. Zhou et al., "Learning with Local and Global Consistency", NIPS 2003.
+
+    Y ← αÂY + (1 − α)Y₀, 50 times from the one-hot training labels Y₀
+
+It reads no features. α is picked by macro-F1 on validation nodes. A node that no label reaches
+gets the commonest class of the isolated training nodes, or else of all training nodes.
+"""
+
+import numpy as np
+
+from gmdash.arrays import Floats
+from gmdash.methods.base import Method, Model, Prediction
+from gmdash.training import Problem, Trainer
+from gmdash.training.loop import History
+from gmdash.training.metrics import accuracy, confusion, macro_f1
+
+ALPHAS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
+STEPS = 50
+
+
+class LabelPropagation(Method):
+    name = "label-prop"
+    summary = "Spread the training labels along the edges, using no features at all."
+    uses_backbone = False
+
+    def fit(self, problem: Problem, trainer: Trainer) -> Model:
+        def validate(probabilities: Floats) -> History:
+            predicted = probabilities[problem.val].argmax(axis=1)
+            counts = confusion(problem.val_labels, predicted, problem.classes)
+            return History(0, None, macro_f1(counts), accuracy(counts))
+
+        candidates = (spread_labels(problem, alpha) for alpha in ALPHAS)
+        best = max(candidates, key=lambda probabilities: validate(probabilities).val_f1)
+        return Model(lambda x: Prediction(best), validate(best))
+
+
+def spread_labels(problem: Problem, alpha: float) -> Floats:
+    """Class probabilities for every node."""
+    start = np.zeros((problem.topology.nodes, problem.classes))
+    start[problem.train, problem.train_labels] = 1
+    spread = alpha * problem.topology.normalised.astype(np.float64)
+    scores = start
+    for _ in range(STEPS):
+        scores = spread @ scores + (1 - alpha) * start
+
+    isolated = problem.train_labels[problem.topology.degrees[problem.train] == 0]
+    fallback = np.bincount(isolated if isolated.size else problem.train_labels).argmax()
+    scores[scores.sum(axis=1) == 0, fallback] = 1
+    return scores / scores.sum(axis=1, keepdims=True)

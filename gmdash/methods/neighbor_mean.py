@@ -1,0 +1,29 @@
+"""Neighbour mean, a baseline of Rossi et al. (LoG 2022).
+
+    gap ← (A X₀) ⊘ (A O)
+
+O is 1 at observed entries. Where no neighbour observes the column, we take the column's mean in
+place of their 0, which differs only on columns that are not centred.
+"""
+
+import numpy as np
+
+from gmdash.arrays import Floats
+from gmdash.methods.base import FeatureMethod, Transform
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.training import Problem, Trainer
+
+
+class NeighborMean(FeatureMethod):
+    name = "neighbor-mean"
+    summary = "Fill a gap with the mean of the neighbours that observe its column."
+
+    def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
+        adjacency = problem.topology.adjacency
+
+        def transform(x: Floats) -> Floats:
+            donors = adjacency @ (~np.isnan(x)).astype(np.float32)
+            means = (adjacency @ fill(x, 0)) / np.maximum(donors, 1)
+            return fill(x, np.where(donors > 0, means, scaler.mean))
+
+        return transform

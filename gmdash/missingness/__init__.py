@@ -1,0 +1,10 @@
+"""Mechanisms: graph, rate and seed → mask."""
+
+from gmdash.missingness.base import Mask, Mechanism
+from gmdash.missingness.mcar import LdMcar, SMcar, UMcar
+from gmdash.missingness.mnar import CdMnar, FdMnar
+from gmdash.parts import Registry
+
+MECHANISMS: Registry[Mechanism] = Registry("mechanism", [UMcar, SMcar, LdMcar, FdMnar, CdMnar])
+
+__all__ = ["MECHANISMS", "Mask", "Mechanism"]

@@ -1,0 +1,73 @@
+"""What every mechanism shares. A mechanism plays nature: it may read all values and labels."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gmdash.arrays import Bools, Floats, Ints
+from gmdash.datasets import Graph
+from gmdash.parts import Part
+from gmdash.seeding import stream
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    hidden: Bools  # entries the mechanism hid; the data's own gaps are not among them
+    eligible: Bools  # entries the rate counts
+
+    def rate(self, rows: Ints | slice = slice(None)) -> float:
+        """The achieved rate, over all nodes or some."""
+        hidden, eligible = (np.count_nonzero(a[rows]) for a in (self.hidden, self.eligible))
+        return float(hidden / max(eligible, 1))
+
+    def apply(self, x: Floats) -> Floats:
+        return np.where(self.hidden, np.float32("nan"), x)
+
+
+class Mechanism(Part):
+    def draw(self, graph: Graph, rate: float, seed: int) -> Mask:
+        eligible = self.eligible(graph)
+        return Mask(self.select(graph, rate, stream(seed, "mask")) & eligible, eligible)
+
+    def eligible(self, graph: Graph) -> Bools:
+        return graph.present
+
+    def check(self, graph: Graph) -> None:
+        """Raise InputError if these settings make no sense on `graph`."""
+
+    @abstractmethod
+    def select(self, graph: Graph, rate: float, rng: np.random.Generator) -> Bools:
+        """The entries to hide, broadcastable to nodes × features."""
+
+
+class WeightedMechanism(Mechanism):
+    """Hides entry (i, j) with probability min(1, c·w_ij), where c makes the mean equal the rate.
+
+    One uniform matrix per seed serves all rates, so a mask contains those of lower rates.
+    """
+
+    @abstractmethod
+    def weights(self, graph: Graph) -> Floats:
+        """Positive weights, broadcastable to nodes × features."""
+
+    def probabilities(self, graph: Graph, rate: float) -> Floats:
+        weights, levels, counts = _tally(self, graph)
+        if rate == 1:
+            return np.ones_like(weights)
+        # The mean probability is linear in c between the values at which a level reaches 1.
+        knots = 1 / levels[::-1]
+        means = np.minimum(1, np.outer(knots, levels)) @ counts / counts.sum()
+        return np.minimum(1, np.interp(rate, [0, *means], [0, *knots]) * weights)
+
+    def select(self, graph: Graph, rate: float, rng: np.random.Generator) -> Bools:
+        return rng.random(graph.x.shape, np.float32) < self.probabilities(graph, rate)
+
+
+@lru_cache(maxsize=4)
+def _tally(mechanism: WeightedMechanism, graph: Graph) -> tuple[Floats, Floats, Ints]:
+    """The weights, their distinct values in rising order, and how many entries have each."""
+    weights = mechanism.weights(graph)
+    eligible = np.broadcast_to(weights, graph.x.shape)[mechanism.eligible(graph)]
+    return weights, *np.unique(eligible, return_counts=True)

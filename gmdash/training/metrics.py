@@ -1,0 +1,22 @@
+"""Classification scores, all taken from one confusion count."""
+
+import numpy as np
+
+from gmdash.arrays import Ints
+
+
+def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
+    """Rows are true classes, columns predicted ones."""
+    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+
+
+def accuracy(counts: Ints) -> float:
+    return float(counts.trace() / counts.sum())
+
+
+def macro_f1(counts: Ints) -> float:
+    """Mean F1 over the classes that occur or are predicted, as scikit-learn has it."""
+    sizes = (counts + counts.T).sum(axis=0).tolist()
+    hits = counts.diagonal().tolist()
+    scores = [2 * hit / size for hit, size in zip(hits, sizes, strict=True) if size]
+    return sum(scores) / len(scores)

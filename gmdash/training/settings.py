@@ -1,0 +1,18 @@
+"""Settings of the shared classifier. The defaults are the same for every method."""
+
+from typing import Literal
+
+from gmdash.parts import Settings, setting
+
+
+class Training(Settings):
+    layers: int = setting(2, "Layers", "Depth; for sgc, the number of hops.", ge=1, le=16)
+    hidden: int = setting(128, "Width", "Units in each hidden layer.", ge=1, le=4096)
+    dropout: float = setting(0.5, "Dropout", "Share of hidden units dropped per epoch.", ge=0, lt=1)
+    lr: float = setting(0.01, "Learning rate", "Step size of Adam.", gt=0)
+    weight_decay: float = setting(0.0, "Weight decay", "L2 penalty on all parameters.", ge=0)
+    epochs: int = setting(500, "Epochs", "The most epochs a run may take.", ge=1, le=1_000_000)
+    patience: int = setting(50, "Patience", "Stop after this many epochs without a new best.", ge=1, le=1_000_000)
+    stop_on: Literal["loss", "f1", "accuracy"] = setting(
+        "loss", "Stop on", "The validation measure that picks the epoch to test."
+    )

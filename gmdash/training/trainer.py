@@ -1,0 +1,45 @@
+"""What a method is handed to train the shared classifier."""
+
+from dataclasses import dataclass, field
+
+from gmdash.arrays import Floats
+from gmdash.training.backbones import Backbone, Gcn
+from gmdash.training.loop import History, Learner, Report, train
+from gmdash.training.problem import Problem
+from gmdash.training.settings import Training
+
+__all__ = ["Report", "Trainer", "ignore"]
+
+# Raise this whenever the loop or a learner changes its output.
+VERSION = 1
+
+
+def ignore(curve: str, point: dict[str, float]) -> None:
+    """The report of a run that nobody watches."""
+
+
+@dataclass(frozen=True)
+class Trainer:
+    backbone: Backbone = field(default_factory=Gcn)
+    training: Training = field(default_factory=Training)
+    device: str = "cpu"
+    report: Report = ignore
+
+    def fit(self, problem: Problem, features: Floats) -> tuple[Learner, History]:
+        """Train the backbone on gap-free `features`."""
+        learner = self._learner(problem, features)
+        return learner, train(learner, problem, self.training, self.report)
+
+    def _learner(self, problem: Problem, features: Floats) -> Learner:
+        shape = (problem.topology, features.shape[1], problem.classes, self.training)
+        if stages := self.backbone.stages(*shape):
+            from gmdash.training.tuned import TunedLearner
+
+            return TunedLearner(stages, problem, features, self.training, self.device)
+
+        from gmdash.training.autograd import AutogradLearner
+        from gmdash.training.pyg import PygNetwork
+
+        return AutogradLearner(
+            lambda: PygNetwork(self.backbone, *shape), problem, features, self.training, self.device
+        )

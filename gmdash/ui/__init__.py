@@ -1,0 +1,1 @@
+"""The Streamlit pages. Nothing here imports torch: training happens in the workers."""

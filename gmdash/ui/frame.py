@@ -1,0 +1,74 @@
+"""What surrounds every page: navigation, its link, and errors as plain messages."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from gmdash.datasets import Dataset
+from gmdash.errors import InputError
+from gmdash.ui.controls import Controls
+from gmdash.ui.link import Link
+
+# Title → script and icon.
+PAGES = {
+    "Explore": ("app.py", "show_chart"),
+}
+
+# The theme has no setting for these, and the defaults push the charts off a laptop's screen.
+_SPACING = """<style>
+[data-testid="stMainBlockContainer"] { padding: 2.4rem min(2.4rem, 4vw) 4rem; }
+[data-testid="stSidebarHeader"] { height: 1.6rem; margin: 0.4rem 0 0; }
+[data-testid="stHeader"] { background: transparent; pointer-events: none; }
+[data-testid="stToolbar"] { pointer-events: none; }
+[data-testid="stHeader"] button { pointer-events: auto; }
+</style>"""
+
+
+@contextmanager
+def page(title: str) -> Iterator[Controls]:
+    st.set_page_config(f"{title} · gmdash", "🕸️", layout="wide")
+    st.html(_SPACING)
+    with st.sidebar, st.container(gap=None):
+        st.header("gmdash", anchor=False)
+        for name, (script, icon) in PAGES.items():
+            st.page_link(script, label=name, icon=f":material/{icon}:")
+    link = Link.of(title)
+    link.open()
+    with explained():
+        yield Controls(link)
+
+
+def heading(controls: Controls, lead: str) -> None:
+    """Call it once the controls are drawn: it also writes the URL."""
+    link = controls.link
+    link.publish()
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.title(link.page, anchor=False, width="content")
+            st.caption(lead)
+        while link.notices:
+            st.warning(literal(link.notices.pop(0)), icon=":material/info:")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        st.error(literal(str(error)), icon=":material/error:")
+
+
+def literal(text: str) -> str:
+    """Markdown that shows `text` as it is: no formatting, links, images or emoji codes."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    # Streamlit finds addresses and emoji codes even when escaped; a word joiner breaks them up.
+    return re.sub(r"(\\[:@]|(?<=www)\\\.)(?=\S)", "\u2060\\1\u2060", escaped)
+
+
+def credit(dataset: Dataset) -> None:
+    st.caption(
+        f"**Source:** {literal(dataset.source)}. **Credit:** {literal(dataset.credit)}. "
+        f"**Licence:** {literal(dataset.licence)}."
+    )

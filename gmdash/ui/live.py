@@ -1,0 +1,135 @@
+"""Run, Stop and progress, above a view that follows the work while there is any."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+import streamlit as st
+
+from gmdash.datasets.download import bytes_to_download
+from gmdash.experiments.engine import Engine
+from gmdash.experiments.job import Job, duration
+from gmdash.experiments.task import Result, Task
+from gmdash.ui import service
+from gmdash.ui.frame import PAGES, explained, literal
+from gmdash.ui.link import Link
+
+POLL_SECONDS = 0.4
+Results = Mapping[str, Result]
+
+
+def live(
+    link: Link, tasks: Sequence[Task], label: str, view: Callable[[Results, bool], None]
+) -> None:
+    """`view` gets the results so far, and whether more are on their way.
+
+    The page only looks: the work is the engine's, and goes on whatever the page does.
+    """
+    engine = service.engine()
+    polling = _busy(engine)
+
+    @st.fragment(run_every=POLL_SECONDS if polling else None)
+    def follow() -> None:
+        if _busy(engine) != polling:
+            st.rerun()
+        with explained():
+            waiting = engine.waiting(tasks)
+            results = engine.results(tasks)
+            with st.container(gap="xsmall"):
+                _bar(engine, link, tasks, label, results, waiting)
+            view(results, bool(waiting))
+
+    follow()
+
+
+def _busy(engine: Engine) -> bool:
+    return engine.starting or any(job.active for job in engine.jobs)
+
+
+def _bar(
+    engine: Engine,
+    link: Link,
+    tasks: Sequence[Task],
+    label: str,
+    results: Results,
+    waiting: set[str],
+) -> None:
+    done = sum(result.error is None for result in results.values())
+    complete = done == len(tasks)
+    keys = {task.key for task in tasks}
+    own = [job for job in engine.jobs if job.tasks.keys() == keys]
+    active = [job for job in own if job.active] or [job for job in engine.jobs if job.active]
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Run again" if complete else "Run",
+            key="run",
+            type="secondary" if complete else "primary",
+            icon=":material/replay:" if complete else ":material/play_arrow:",
+            help="Compute these stored results anew." if complete else "Compute what is missing.",
+            disabled=bool(waiting) and done + len(waiting) == len(tasks),
+            on_click=engine.submit,
+            args=(tasks, label, (link.page, link.published), complete),
+            width=124,
+        )
+        st.button(
+            "Stop",
+            key="stop",
+            icon=":material/stop:",
+            help="Stop the work in progress. Finished runs stay.",
+            disabled=not active,
+            on_click=lambda: engine.stop(active[-1]),
+        )
+        if active:
+            share, text = engine.progress(active[-1])
+            if active[-1] not in own:
+                text = f"With other settings (see Recent): {text}"
+        else:
+            share, text = done / len(tasks), _rest(tasks, done, own[-1] if own else None)
+        with st.container(key="progress"):
+            st.progress(share, text)
+        _recent(engine, link)
+
+    st.caption(f"{literal(label)} · {_device(engine)}")
+    if own and own[-1].error and not complete:
+        st.error(literal(own[-1].error), icon=":material/error:")
+    failures = Counter((t.family, r.error) for t in tasks if (r := results.get(t.key)) and r.error)
+    if failures:
+        lines = (f"{count} failed ({family}): {why}" for (family, why), count in failures.most_common(5))
+        st.error("  \n".join(map(literal, lines)), icon=":material/error:")
+
+
+def _rest(tasks: Sequence[Task], done: int, last: Job | None) -> str:
+    """The progress line while nothing runs."""
+    if done == len(tasks):
+        took = f" in {duration(last.seconds)}" if last and last.state == "done" else ""
+        return f"All {done} done{took}" if done > 1 else f"Done{took}"
+    text = f"{done} of {len(tasks)} done"
+    if last and last.state == "stopped":
+        return f"Stopped with {text}. Run goes on from here."
+    files = dict.fromkeys(file for task in tasks for file in task.source.dataset.files)
+    if size := bytes_to_download(list(files)):
+        return f"{text}. Run first downloads {max(size / 1e6, 0.1):.1f} MB."
+    return text
+
+
+def _device(engine: Engine) -> str:
+    if not engine.provenance:
+        return "workers starting" if engine.starting else "no worker running"
+    if engine.provenance["device"] == "cuda":
+        return f"trains on the GPU ({literal(engine.provenance['hardware'])})"
+    return f"trains on the CPU ({engine.size} worker{'s' * (engine.size > 1)})"
+
+
+def _recent(engine: Engine, link: Link) -> None:
+    """The way back to earlier work, after the controls have moved on."""
+    with st.popover("Recent", icon=":material/history:", help="Go back to earlier settings."):
+        if not engine.jobs:
+            st.caption("Nothing has been run since the server started.")
+        for job in reversed(engine.jobs):
+            page, query = job.origin
+            text = literal(f"{page}: {job.label} ({job.state})")
+            if st.button(text, key=f"recent-{id(job)}", type="tertiary", wrap=True):
+                Link.of(page).replace(query)
+                if page != link.page:
+                    st.switch_page(PAGES[page][0])
+                st.rerun()

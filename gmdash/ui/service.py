@@ -1,0 +1,21 @@
+"""The one engine that all pages and visitors of a server share."""
+
+import threading
+
+from gmdash.experiments.engine import Engine, cores
+from gmdash.experiments.store import Store
+
+DEFAULT_MAX_WORKERS = 4  # each holds its own copy of torch for as long as the server runs
+
+_lock = threading.Lock()
+_engine: Engine | None = None
+
+
+def engine(workers: int | None = None, device: str = "auto") -> Engine:
+    """The first call starts it, and is the one whose arguments count."""
+    global _engine
+    with _lock:
+        if _engine is None:
+            _engine = Engine(Store(), workers or min(cores(), DEFAULT_MAX_WORKERS), device)
+            _engine.warm()
+        return _engine
