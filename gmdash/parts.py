@@ -74,6 +74,12 @@ class Registry(Generic[P]):
     def __iter__(self) -> Iterator[type[P]]:
         return iter(self._parts.values())
 
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __contains__(self, part: object) -> bool:
+        return part in self._parts.values()
+
     @property
     def names(self) -> list[str]:
         return list(self._parts)

@@ -50,7 +50,9 @@ def verdict(scores: Mapping[str, BySeed], measure: str = "macro-F1") -> str:
         return f"{leader} clearly leads with {level}, {runner_up.text()} ahead of {others[0]}."
     if runner_up.mean == 0:
         return f"{leader} and {others[0]} tie at {level}: no clear difference."
-    return f"{leader} is ahead with {level}, but there is no clear difference from {_listed(close)}."
+    return (
+        f"{leader} is ahead with {level}, but there is no clear difference from {_listed(close)}."
+    )
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -51,7 +51,8 @@ def plain(text: str) -> str:
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 6}, "automargin": True, "zeroline": False} | options
+    label = {"text": title, "standoff": 8, "font": {"size": 13}}
+    return {"title": label, "automargin": True, "zeroline": False} | options
 
 
 def rate_axis() -> dict[str, Any]:

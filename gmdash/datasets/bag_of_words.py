@@ -60,7 +60,9 @@ class PubMed(_Planetoid):
 
 class _Amazon(Dataset):
     source = "github.com/EdisonLeeeee/GraphData"
-    credit = "Co-purchases and shop categories from McAuley et al. (2015), cut by Shchur et al. (2018)"
+    credit = (
+        "Co-purchases and shop categories from McAuley et al. (2015), cut by Shchur et al. (2018)"
+    )
     licence = "MIT"
     caveats = ("Some papers use only the largest component; the whole graph is the default here.",)
 

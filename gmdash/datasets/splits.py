@@ -29,7 +29,9 @@ class Splitter(Part):
 
     def check(self, graph: Graph) -> None:
         if np.count_nonzero(graph.class_counts) < 2:
-            raise InputError("This graph has labelled nodes of only one class: nothing to classify.")
+            raise InputError(
+                "This graph has labelled nodes of only one class: nothing to classify."
+            )
         for name, count in zip(graph.class_names, graph.class_counts, strict=True):
             if 0 < count < self.smallest_class:
                 raise InputError(
@@ -66,7 +68,9 @@ class PerClass(Splitter):
     name = "per-class"
     summary = "20 nodes of each class train, 1,500 validate and the rest test, as in the EGS paper."
 
-    train_nodes: int = setting(20, "Training nodes per class", "Labels given per class.", ge=1, le=10**6)
+    train_nodes: int = setting(
+        20, "Training nodes per class", "Labels given per class.", ge=1, le=10**6
+    )
     val_nodes: int = setting(
         1500,
         "Validation nodes",

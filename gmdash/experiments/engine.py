@@ -103,7 +103,9 @@ class Engine:
         """The share done, and a line that says what is happening."""
         if download := job.download:
             received, total = download
-            return min(received / total, 1), f"Downloading: {received / 1e6:.1f} of {total / 1e6:.1f} MB"
+            return min(
+                received / total, 1
+            ), f"Downloading: {received / 1e6:.1f} of {total / 1e6:.1f} MB"
         share, text = job.finished / len(job.tasks), f"{job.finished} of {len(job.tasks)} done"
         if job.state == "preparing" or not self.provenance:
             return share, f"{text} · getting ready"

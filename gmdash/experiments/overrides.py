@@ -17,7 +17,9 @@ class Overrides:
     """
 
     def __init__(self, assignments: Sequence[str], owners: Iterable[type[Settings]]) -> None:
-        known = [owner.qualify(name) for owner in dict.fromkeys(owners) for name in owner.model_fields]
+        known = [
+            owner.qualify(name) for owner in dict.fromkeys(owners) for name in owner.model_fields
+        ]
         self._values: dict[str, list[str]] = {}
         for assignment in assignments:
             name, equals, value = (text.strip() for text in assignment.partition("="))
@@ -54,7 +56,9 @@ def _full_name(typed: str, known: list[str]) -> str:
 
 def assignments(parts: Iterable[Settings]) -> list[str]:
     """The NAME=VALUE pairs that turn the defaults into these parts."""
-    changed = (f"{p.qualify(name)}={text(value)}" for p in parts for name, value in p.changed().items())
+    changed = (
+        f"{p.qualify(name)}={text(value)}" for p in parts for name, value in p.changed().items()
+    )
     return list(dict.fromkeys(changed))
 
 

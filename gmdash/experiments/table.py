@@ -45,7 +45,9 @@ def _spec(run: Run) -> dict[str, Any]:
         "seed": run.seed,
         "split": run.splitter.name,
         "largest_component": run.source.largest_component,
-        "settings": " ".join(assignments([*parts, *([test.mechanism] if test else []), run.training])),
+        "settings": " ".join(
+            assignments([*parts, *([test.mechanism] if test else []), run.training])
+        ),
     }
 
 

@@ -4,6 +4,7 @@ To the worker go a unit of tasks or STOP. Back come `Ready` once, then per unit 
 curve increments and one `Done`.
 """
 
+import importlib
 import os
 import platform
 import queue
@@ -24,7 +25,7 @@ STOP = "stop"
 FLUSH_SECONDS = 0.05
 GRACE_SECONDS = 1.0
 
-_ENVIRONMENT = {
+ENVIRONMENT = {
     # One thread each: results then do not depend on the number of cores or workers.
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
     # Have glibc reuse freed tensors. Mapping them anew each epoch can cost more than the epoch.
@@ -51,7 +52,7 @@ class Worker:
         self._pipe, theirs = Pipe()
         # Unlike multiprocessing's, loky's processes do not run the Streamlit script again.
         self.process = LokyProcess(
-            target=_serve, args=(theirs, device), env=_ENVIRONMENT, daemon=True
+            target=_serve, args=(theirs, device), env=ENVIRONMENT, daemon=True
         )
         self.process.start()
         theirs.close()
@@ -159,6 +160,8 @@ def _serve(pipe: Any, wanted_device: str) -> None:
         pipe.send(Ready({}, cause(error)))
         return
     pipe.send(Ready(provenance))
+    if units.empty():
+        importlib.import_module("sklearn.tree")  # for cd-mnar; a second that nobody waits for now
 
     while True:
         unit, stop = units.get()

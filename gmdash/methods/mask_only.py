@@ -1,6 +1,6 @@
 """The mask alone, to show how much a mechanism gives away.
 
-    input = M
+input = M
 """
 
 import numpy as np

@@ -46,7 +46,9 @@ class CdMnar(WeightedMechanism):
     ratio: float = setting(
         2.0, "Ratio r", "How much likelier a telling entry is to go.", ge=1e-3, le=1000
     )
-    target: int = setting(1, "Target class", "The class that hides its features, from 0.", ge=0, le=199)
+    target: int = setting(
+        1, "Target class", "The class that hides its features, from 0.", ge=0, le=199
+    )
     depth: int = setting(
         2, "Tree depth", "Depth of the decision tree that finds the telling features.", ge=1, le=10
     )
@@ -78,5 +80,8 @@ class CdMnar(WeightedMechanism):
 def _fit_tree(graph: Graph, target: int, depth: int) -> Any:
     from sklearn.tree import DecisionTreeClassifier
 
-    tree = DecisionTreeClassifier(max_depth=depth, class_weight="balanced", random_state=0)
+    # Without a least gain, rounding lets a pure node be split on an arbitrary feature.
+    tree = DecisionTreeClassifier(
+        max_depth=depth, class_weight="balanced", min_impurity_decrease=1e-9, random_state=0
+    )
     return tree.fit(graph.x[graph.labelled], graph.y[graph.labelled] == target)

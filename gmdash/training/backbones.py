@@ -42,7 +42,9 @@ class Gcn(Backbone):
     name = "gcn"
     summary = "Graph convolution (Kipf and Welling): a degree-weighted mean over the neighbourhood."
 
-    def stages(self, topology: Topology, inputs: int, classes: int, training: Training) -> list[Stage]:
+    def stages(
+        self, topology: Topology, inputs: int, classes: int, training: Training
+    ) -> list[Stage]:
         sizes = layer_sizes(inputs, classes, training)
         return [Stage(*size, topology.normalised, glorot=True) for size in sizes]
 
@@ -51,7 +53,9 @@ class Sage(Backbone):
     name = "sage"
     summary = "GraphSAGE (Hamilton et al.): separate weights for a node and its neighbours' mean."
 
-    def stages(self, topology: Topology, inputs: int, classes: int, training: Training) -> list[Stage]:
+    def stages(
+        self, topology: Topology, inputs: int, classes: int, training: Training
+    ) -> list[Stage]:
         sizes = layer_sizes(inputs, classes, training)
         return [Stage(*size, topology.averaging, root=True) for size in sizes]
 
@@ -60,7 +64,9 @@ class Gin(Backbone):
     name = "gin"
     summary = "Graph isomorphism network (Xu et al.): a small MLP on the neighbourhood's sum."
 
-    def stages(self, topology: Topology, inputs: int, classes: int, training: Training) -> list[Stage]:
+    def stages(
+        self, topology: Topology, inputs: int, classes: int, training: Training
+    ) -> list[Stage]:
         return [
             stage
             for before, after in layer_sizes(inputs, classes, training)
@@ -82,7 +88,9 @@ class Sgc(Backbone):
     name = "sgc"
     summary = "Simplified convolution (Wu et al.): smooth the features, then one linear layer."
 
-    def stages(self, topology: Topology, inputs: int, classes: int, training: Training) -> list[Stage]:
+    def stages(
+        self, topology: Topology, inputs: int, classes: int, training: Training
+    ) -> list[Stage]:
         return [Stage(inputs, classes, topology.normalised, hops=training.layers)]
 
 
@@ -90,7 +98,9 @@ class Mlp(Backbone):
     name = "mlp"
     summary = "A multilayer perceptron that ignores the edges."
 
-    def stages(self, topology: Topology, inputs: int, classes: int, training: Training) -> list[Stage]:
+    def stages(
+        self, topology: Topology, inputs: int, classes: int, training: Training
+    ) -> list[Stage]:
         return [Stage(*size) for size in layer_sizes(inputs, classes, training)]
 
 

@@ -12,7 +12,9 @@ class Training(Settings):
     lr: float = setting(0.01, "Learning rate", "Step size of Adam.", gt=0)
     weight_decay: float = setting(0.0, "Weight decay", "L2 penalty on all parameters.", ge=0)
     epochs: int = setting(500, "Epochs", "The most epochs a run may take.", ge=1, le=1_000_000)
-    patience: int = setting(50, "Patience", "Stop after this many epochs without a new best.", ge=1, le=1_000_000)
+    patience: int = setting(
+        50, "Patience", "Stop after this many epochs without a new best.", ge=1, le=1_000_000
+    )
     stop_on: Literal["loss", "f1", "accuracy"] = setting(
         "loss", "Stop on", "The validation measure that picks the epoch to test."
     )

@@ -1,7 +1,7 @@
 // Draws a Plotly figure and updates it in place, so that a live chart never flickers.
 
-const FRAMES = 5; // new points are revealed over this many frames
-const FRAME_MS = 70;
+const FRAMES = 3; // new points are revealed over this many frames
+const FRAME_MS = 120;
 
 function loadPlotly(url) {
   window.gmdashPlotly ??= new Promise((resolve, reject) => {

@@ -1,6 +1,6 @@
 """Show a figure. `st.plotly_chart` remounts on every change, which flickers when polling."""
 
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,8 @@ from gmdash.charts.style import Figure
 
 @st.cache_resource(show_spinner=False)
 def _component() -> tuple[Any, str]:
-    plotly = find_spec("plotly")
-    assert plotly is not None and plotly.origin is not None
     # Declaring this folder makes our own server serve the script that Plotly's package ships.
-    served = v1.declare_component("plotly", path=Path(plotly.origin).with_name("package_data"))
+    served = v1.declare_component("plotly", path=str(files("plotly") / "package_data"))
     component = v2.component(
         "gmdash_chart",
         html='<div class="gmdash-chart" role="figure"></div>',

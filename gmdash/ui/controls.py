@@ -23,7 +23,9 @@ class Common(Settings):
     """The choices that belong to no part."""
 
     rate: float = setting(0.5, "Rate μ", "The share of feature values to hide.", ge=0, le=1)
-    seeds: int = setting(5, "Seeds", "Repeats, each with its own split, mask and weights.", ge=1, le=50)
+    seeds: int = setting(
+        5, "Seeds", "Repeats, each with its own split, mask and weights.", ge=1, le=50
+    )
     first_seed: int = setting(0, "First seed", "Seeds count up from this one.", ge=0, le=10**9)
     largest_component: bool = setting(
         False, "Largest component only", "Drop all nodes outside the largest connected component."
@@ -110,7 +112,9 @@ class Controls:
         else:
             limits = {bound: float(value) for bound, value in limits.items()}
             step = slider or (0.1 if field.default >= 0.1 else 0.001)
-            widget = partial(st.slider if slider else st.number_input, step=step, format="%g", **limits)
+            widget = partial(
+                st.slider if slider else st.number_input, step=step, format="%g", **limits
+            )
         return self._bind(
             partial(widget, field.title, help=field.description),
             owner.qualify(name),

@@ -30,10 +30,11 @@ _SPACING = """<style>
 def page(title: str) -> Iterator[Controls]:
     st.set_page_config(f"{title} · gmdash", "🕸️", layout="wide")
     st.html(_SPACING)
-    with st.sidebar, st.container(gap=None):
+    with st.sidebar:
         st.header("gmdash", anchor=False)
-        for name, (script, icon) in PAGES.items():
-            st.page_link(script, label=name, icon=f":material/{icon}:")
+        with st.container(gap="xxsmall"):
+            for name, (script, icon) in PAGES.items():
+                st.page_link(script, label=name, icon=f":material/{icon}:")
     link = Link.of(title)
     link.open()
     with explained():

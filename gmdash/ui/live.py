@@ -13,7 +13,7 @@ from gmdash.ui import service
 from gmdash.ui.frame import PAGES, explained, literal
 from gmdash.ui.link import Link
 
-POLL_SECONDS = 0.4
+POLL_SECONDS = 0.5
 Results = Mapping[str, Result]
 
 
@@ -94,7 +94,9 @@ def _bar(
         st.error(literal(own[-1].error), icon=":material/error:")
     failures = Counter((t.family, r.error) for t in tasks if (r := results.get(t.key)) and r.error)
     if failures:
-        lines = (f"{count} failed ({family}): {why}" for (family, why), count in failures.most_common(5))
+        lines = (
+            f"{count} failed ({family}): {why}" for (family, why), count in failures.most_common(5)
+        )
         st.error("  \n".join(map(literal, lines)), icon=":material/error:")
 
 

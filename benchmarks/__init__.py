@@ -1,0 +1,1 @@
+"""Speed, memory and agreement with others' figures. Run each as `python -m benchmarks.NAME`."""

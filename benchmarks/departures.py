@@ -1,0 +1,74 @@
+"""Where our scores part from those of Ferrini et al.'s code, and why.
+
+That code leaves columns unscaled, and the edges of `electric` and `tadpole` directed. This runs
+our methods on the data in that form, beside its scores.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.agreement import peer_cells
+from gmdash.cli.output import print_table
+from gmdash.datasets import Dataset, Graph, Source
+from gmdash.datasets.dense import Air, Electric, Tadpole
+from gmdash.datasets.pickles import read_pyg_data
+from gmdash.experiments.run import Gaps, Run
+from gmdash.methods import METHODS
+from gmdash.missingness import MECHANISMS
+from gmdash.training.trainer import ignore
+
+
+def unscaled(graph: Graph) -> Graph:
+    return replace(graph, continuous=np.zeros(graph.features, bool))
+
+
+def directed(graph: Graph, path: Path) -> Graph:
+    """Messages flow from source to target only, normalised by in-degree as in PyG's GCNConv."""
+    source, target = read_pyg_data(path)["edge_index"]
+    shape = (graph.nodes, graph.nodes)
+    arcs = sparse.csr_array((np.ones(len(source)), (target, source)), shape=shape).tolil()
+    arcs.setdiag(1)
+    scale = sparse.diags_array(arcs.sum(axis=1) ** -0.5)
+    graph.topology.normalised = (scale @ arcs @ scale).tocsr().astype(np.float32)
+    return unscaled(graph)
+
+
+class StoredAir(Air):
+    def build(self, paths: list[Path]) -> Graph:
+        return unscaled(super().build(paths))
+
+
+class StoredTadpole(Tadpole):
+    def build(self, paths: list[Path]) -> Graph:
+        return directed(super().build(paths), paths[0])
+
+
+class StoredElectric(Electric):
+    def build(self, paths: list[Path]) -> Graph:
+        graph = super().build(paths)
+        x = graph.x.copy()
+        x[:, 5] = np.bincount(read_pyg_data(paths[0])["edge_index"][0], minlength=graph.nodes)
+        return directed(replace(graph, x=x), paths[0])
+
+
+def main() -> None:
+    stored: dict[str, Dataset] = {d.name: d() for d in (StoredAir, StoredElectric, StoredTadpole)}
+    rows = []
+    for cell in peer_cells():
+        if cell["dataset"] in stored and cell["mechanism"] in ("u-mcar", "s-mcar"):
+            gaps = Gaps(MECHANISMS[cell["mechanism"]](), float(cell["rate"]))
+            source, method = Source(stored[cell["dataset"]]), METHODS[cell["method"]]()
+            runs = (Run(source, gaps, method, seed) for seed in range(20))
+            ours = fmean(Run.compute([run], "cpu", ignore)[0]["f1"] for run in runs)
+            rows.append(
+                cell | {"as stored": ours, "difference": f"{ours - float(cell['f1']):+.3f}"}
+            )
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""What a user does and sees."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=re.compile(f"{label}$"))
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    expect(page).to_have_url(re.compile(f"={option}(&|$)"))
+
+
+def press(page, key):
+    page.locator(f".st-key-{key} button:visible").click()
+
+
+def progress(page):
+    return page.locator(".st-key-progress")
+
+
+def run_to_the_end(page):
+    press(page, "run")
+    expect(progress(page)).to_contain_text(re.compile("All|Done"))
+
+
+_POINTS = """(document.querySelector(`[data-chart="${name}"]`)?.data ?? [])
+    .filter((trace) => trace.name)
+    .reduce((sum, trace) => sum + trace.y.filter((y) => y !== null).length, 0)"""
+
+
+def points(page, chart, more_than=0):
+    """Wait until a chart's named traces have more points than that, and return how many."""
+    test = f"([name, floor]) => {{ const n = {_POINTS}; return n > floor && n; }}"
+    return page.wait_for_function(test, arg=[chart, more_than], polling=100).json_value()
+
+
+def drawn(page, chart):
+    expect(page.locator(f'[data-chart="{chart}"] .main-svg').first).to_be_visible()
+
+
+def table(page, within="scores"):
+    rows = page.locator(f".st-key-{within} tbody tr").all()
+    cells = ([text.strip() for text in row.locator("th, td").all_inner_texts()] for row in rows)
+    return {first: rest for first, *rest in cells}

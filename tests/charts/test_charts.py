@@ -1,0 +1,64 @@
+from itertools import combinations
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from gmdash.analysis.intervals import Estimate
+from gmdash.charts import style
+from gmdash.charts.scores import confusion_matrix, f1_against_rate
+from gmdash.charts.training import loss_curves, validation_curves
+from gmdash.experiments.sweep import COMPLETE, NO_FEATURES
+from gmdash.methods import METHODS
+from tests.support import small_run
+
+
+def test_f1_chart_has_points_bands_references_and_the_chosen_rate():
+    curves = {"fp": {0.0: Estimate(0.9, 0.1, 5), 0.5: Estimate(0.6, None, 1)}, "mean": {}}
+    references = {COMPLETE: Estimate(0.95, 0, 5), NO_FEATURES: Estimate(0.5, 0, 5)}
+    figure = go.Figure(f1_against_rate(curves, references, 0.35))
+    band, line, *_, complete, labels = figure.data
+    assert (line.x, line.y, line.line.color) == ((0, 0.5), (0.9, 0.6), style.colour("fp"))
+    assert band.y == pytest.approx((1.0, 0.8))
+    assert (complete.y, labels.y) == ((0.95, 0.95), (0.5, 0.5))
+    assert figure.layout.shapes[0].x0 == 0.35
+
+
+def test_training_curves_count_epochs_from_one_and_say_when_empty():
+    run = small_run()
+    curves = {run.key: {"training": {"loss": [3, 2], "val_loss": [4, 3], "val_f1": [0, 0.5]}}}
+    assert [trace.y for trace in go.Figure(loss_curves([run], curves)).data] == [(3, 2), (4, 3)]
+    (line,) = go.Figure(validation_curves([run], curves)).data
+    assert (line.x, line.y) == ((1, 2), (0, 0.5))
+    assert go.Figure(loss_curves([run], {}, "Press Run")).layout.annotations[0].text == "Press Run"
+
+
+def test_confusion_rows_are_true_classes_and_names_stay_text():
+    (cells,) = go.Figure(confusion_matrix("fp", np.array([[3, 1], [0, 0]]), ["<b>", "b"])).data
+    assert list(map(list, cells.z)) == [[0.75, 0.25], [0, 0]]
+    assert cells.x == ("&lt;b&gt;", "b")
+
+
+# Machado et al.'s simulations of full protanopia, deuteranopia and tritanopia, on linear RGB.
+VISION = [
+    np.eye(3),
+    [[0.152, 1.052, -0.204], [0.114, 0.786, 0.099], [-0.003, -0.048, 1.051]],
+    [[0.367, 0.860, -0.227], [0.280, 0.672, 0.047], [-0.011, 0.042, 0.968]],
+    [[1.255, -0.076, -0.178], [-0.078, 0.930, 0.147], [0.004, 0.691, 0.303]],
+]
+TO_XYZ = np.array([[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0177, 0.1095, 0.8728]])
+
+
+def lab(colour, vision):
+    rgb = np.array(list(bytes.fromhex(colour[1:]))) / 255
+    linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
+    xyz = TO_XYZ @ np.clip(vision @ linear, 0, 1)
+    x, y, z = np.where(xyz > 0.008, np.cbrt(xyz), 7.787 * xyz + 16 / 116)
+    return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+@pytest.mark.parametrize("vision", VISION)
+def test_colours_differ_from_each_other_and_both_backgrounds(vision):
+    colours = [*(style.colour(name) for name in METHODS.names), "#ffffff", "#11151c"]
+    for first, second in combinations(colours, 2):
+        assert np.linalg.norm(lab(first, vision) - lab(second, vision)) > 12, (first, second)

@@ -1,0 +1,131 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from gmdash.cli import main
+from gmdash.datasets import DATASETS
+from gmdash.methods import METHODS
+from gmdash.missingness import MECHANISMS
+from gmdash.training import BACKBONES
+from tests.support import GMDASH, running, started, until
+
+SMALL = "run --set nodes=120 --set epochs=5 --workers 1"
+
+
+@pytest.fixture
+def gmdash(capsys, home):
+    def call(line):
+        with pytest.raises(SystemExit) as ended:
+            main(line.split())
+        return ended.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_list_names_every_part(gmdash):
+    code, out, _ = gmdash("list")
+    names = {line.split()[0] for line in out.splitlines() if line}
+    assert code == 0
+    assert names >= {*DATASETS.names, *MECHANISMS.names, *METHODS.names, *BACKBONES.names}
+
+
+def test_describe(gmdash, mirror):
+    described = json.loads(gmdash("describe --dataset citeseer --format json")[1])
+    assert (described["labelled"], described["isolated"], described["missing"]) == (3312, 48, 0)
+    assert described["sparsity"] == pytest.approx(0.991, abs=0.001)
+    assert "ADNI" in gmdash("describe --dataset tadpole")[1]
+
+
+def test_run_prints_a_grid_and_serves_it_again_from_the_store(gmdash):
+    line = f"{SMALL} --rate 0 --rate 0.5 --method fp --method label-prop --seeds 2 --first-seed 3"
+    code, out, err = gmdash(f"{line} --format csv")
+    rows = list(csv.DictReader(out.splitlines()))
+    assert (code, err, len(rows)) == (0, "", 8)
+    assert {row["seed"] for row in rows} == {"3", "4"}
+    assert {(row["status"], row["test_rate"], row["test_mechanism"]) for row in rows} == {
+        ("ok", "", "")
+    }
+    assert (rows[0]["epochs"], rows[0]["achieved_rate"]) == ("5", "0.0")
+
+    stored = json.loads(gmdash(f"{line} --format json")[1])
+    assert [str(row["seconds"]) for row in stored] == [row["seconds"] for row in rows]
+    fresh = json.loads(gmdash(f"{line} --format json --fresh")[1])
+    assert [row["f1"] for row in fresh] == [row["f1"] for row in stored]
+    assert [row["seconds"] for row in fresh] != [row["seconds"] for row in stored]
+    assert "Means over seeds" in gmdash(line)[1]
+
+
+def test_shift_and_a_failed_run(gmdash):
+    code, out, err = gmdash(
+        f"{SMALL} --mechanism fd-mnar --rate 0.5 --seeds 1 --test-mechanism u-mcar --test-rate 0 "
+        "--test-rate 0.25 --set lr=1e30 --set lr=0.01 --format json"
+    )
+    rows = [(row["test_rate"], row["status"], row["f1"] is None) for row in json.loads(out)]
+    assert rows == [
+        (0, "failed", True),
+        (0.25, "failed", True),
+        (0, "ok", False),
+        (0.25, "ok", False),
+    ]
+    assert code == 1
+    assert "diverged" in err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run --rate 50", "from 0 to 1, not 50. For 50%, write 0.5"),
+        ("run --test-rate -1", "from 0 to 1"),
+        ("run --dataset corra", "cora, citeseer"),
+        ("run --mechanism mcar", "u-mcar, s-mcar"),
+        ("run --method gcn", "gnnmim"),
+        ("run --backbone fp", "gcn, sage"),
+        ("run --split random", "stratified, per-class"),
+        ("run --format xml", "'table', 'csv', 'json'"),
+        ("run --seeds 0", "--seeds"),
+        ("run --mechanism cd-mnar --set target=9", "are 0, 1"),
+        ("run --split per-class --set nodes=30", "needs at least 21"),
+        ("describe --dataset nope", "tadpole"),
+        ("--port 99999", "--port"),
+    ],
+)
+def test_a_mistake_exits_2_with_the_valid_choices(gmdash, line, message):
+    code, out, err = gmdash(line)
+    assert (code, out) == (2, "")
+    assert message in err
+
+
+def test_a_gpu_that_is_not_there(gmdash, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    code, _, err = gmdash("run --device cuda")
+    assert code == 2
+    assert "no CUDA GPU" in err
+
+
+@pytest.mark.parametrize("ending", ["ctrl-c", "kill"])
+def test_no_worker_outlives_the_command(home, ending):
+    endless = ["run", "--workers", "1", "--set", "epochs=1000000", "--set", "patience=1000000"]
+    with started([*GMDASH, *endless], stderr=subprocess.PIPE) as process:
+        until(lambda: any(child.cpu_times().user > 4 for child in process.children()))
+        children = process.children(recursive=True)
+        if ending == "ctrl-c":
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            process.kill()
+        until(lambda: not running([process, *children]), 20)
+        assert b"Traceback" not in process.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [("gmdash.cli, gmdash.ui.explore", "torch"), ("gmdash.cli", "streamlit")],
+)
+def test_heavy_imports_wait_until_needed(modules, unwanted):
+    code = f"import sys, {modules}; sys.exit('{unwanted}' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

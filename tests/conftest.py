@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from tests.support import ROOT, missing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+MIRROR = Path(os.environ.get("GMDASH_DATA") or ROOT.parent / "shared" / "data").resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--record-golden", action="store_true", help="record parts that are new or newly versioned"
+    )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test touches the user's own results or downloads."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GMDASH_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("GMDASH_DATA", str(MIRROR))
+        yield
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("GMDASH_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    if not (MIRROR / "gnnmim" / "tadpole.pt").exists():
+        missing("no data mirror: point GMDASH_DATA at one (docs/datasets.md)")
+    return MIRROR

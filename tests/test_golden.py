@@ -1,0 +1,75 @@
+"""A part's output may change only together with its version, which stored results are keyed by.
+
+After raising a version or adding a part, run `pytest tests/test_golden.py --record-golden`.
+"""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gmdash.datasets import DATASETS, SPLITS, Source
+from gmdash.experiments import run
+from gmdash.methods import METHODS
+from gmdash.missingness import MECHANISMS
+from gmdash.missingness.mcar import SMcar
+from gmdash.training import BACKBONES, Trainer, trainer
+from tests.support import QUICK, small_run, toy_graph, toy_problem
+
+GOLDEN = Path(__file__).with_name("golden.json")
+
+
+def digest(*arrays):
+    """A few weighted means, which rounding barely moves and any real change does."""
+    flat = [np.nan_to_num(np.ravel(array).astype(float), nan=-1) for array in arrays]
+    return [float(a @ np.cos(np.arange(len(a)) * 0.7) / np.sqrt(len(a))) for a in flat]
+
+
+def of_dataset(part):
+    graph = Source(part()).load()
+    return digest(graph.x, graph.y, graph.continuous, graph.topology.degrees)
+
+
+def of_network(method=METHODS["gnnmim"], backbone=BACKBONES["gcn"]):
+    problem = toy_problem()
+    model = method().fit(problem, Trainer(backbone(), QUICK))
+    return digest(*model.predict(problem.x).probabilities.T)
+
+
+def of_scoring():
+    task = small_run(method=METHODS["mean"](), test_gaps=run.Gaps(SMcar(), 0.5))
+    (row,) = run.Run.compute([task], "cpu", trainer.ignore)
+    return [row[name] for name in ("f1", "accuracy", "imputation_rmse", "achieved_rate")]
+
+
+PROBES = (
+    (DATASETS, of_dataset),
+    (SPLITS, lambda part: digest(*part().draw(toy_graph(300), 0))),
+    (MECHANISMS, lambda part: digest(part().draw(toy_graph(), 0.4, 0).hidden)),
+    (METHODS, lambda part: of_network(method=part)),
+    (BACKBONES, lambda part: of_network(backbone=part)),
+)
+CASES = {
+    f"{registry.kind} {part.name}": (part, part.version, partial(probe, part))
+    for registry, probe in PROBES
+    for part in registry
+} | {"scoring": (None, run.VERSION, of_scoring)}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_output_is_unchanged(name, request):
+    part, version, probe = CASES[name]
+    if getattr(part, "files", None):
+        request.getfixturevalue("mirror")
+    versions = [version] + [trainer.VERSION, run.VERSION] * name.startswith(
+        ("method", "back", "scor")
+    )
+    golden = json.loads(GOLDEN.read_text())
+    if request.config.getoption("--record-golden") and golden.get(name, [None])[0] != versions:
+        golden[name] = [versions, [round(value, 6) for value in probe()]]
+        lines = (f"  {json.dumps(key)}: {json.dumps(golden[key])}" for key in sorted(golden))
+        GOLDEN.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    assert golden[name][0] == versions
+    assert probe() == pytest.approx(golden[name][1], rel=1e-4, abs=1e-4)

@@ -1,0 +1,27 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from gmdash.ui import chart, service
+from gmdash.ui.frame import PAGES
+from tests.support import ROOT
+
+
+@pytest.fixture(scope="session")
+def engine():
+    with service.engine(2, "cpu") as engine:
+        yield engine
+
+
+@pytest.fixture
+def open_page(engine):
+    def start(title="Explore", **query):
+        chart._component.clear()  # every AppTest has a component registry of its own
+        app = AppTest.from_file(ROOT / "app.py", default_timeout=60)
+        if title != "Explore":
+            app.run().switch_page(PAGES[title][0])
+        app.query_params.clear()
+        app.query_params.update(query)
+        assert not app.run().exception
+        return app
+
+    return start

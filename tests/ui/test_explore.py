@@ -1,0 +1,88 @@
+import pytest
+
+from gmdash.datasets import DATASETS, SPLITS
+from gmdash.methods import METHODS
+from gmdash.missingness import MECHANISMS
+from gmdash.training import BACKBONES
+from tests.support import until
+
+SMALL = {"synthetic.nodes": "120", "epochs": "5", "seeds": "2"}
+PARTS = [(r.kind, p) for r in (DATASETS, SPLITS, MECHANISMS, METHODS, BACKBONES) for p in r]
+
+
+def notices(app):
+    return (
+        " ".join(warning.value for warning in app.warning).replace("\\", "").replace("\u2060", "")
+    )
+
+
+def run_to_the_end(app, engine):
+    app.button(key="run").click().run()
+    until(lambda: not engine.jobs[-1].active)
+    return app.run()
+
+
+@pytest.mark.parametrize(("kind", "part"), [p for p in PARTS if p[1].model_fields])
+def test_every_setting_has_a_control_that_explains_itself(open_page, kind, part):
+    app = open_page(**{kind: part.name})
+    kinds = (app.selectbox, app.multiselect, app.slider, app.number_input, app.toggle)
+    widgets = [widget for found in kinds for widget in found]
+    assert all(widget.help for widget in widgets)
+    assert {w.key for w in widgets} >= {f"Explore:{part.qualify(n)}" for n in part.model_fields}
+
+
+def test_the_link_holds_the_whole_state(open_page):
+    app = open_page()
+    app.selectbox(key="Explore:mechanism").select("fd-mnar").run()
+    app.selectbox(key="Explore:fd-mnar.tail").select("low")
+    app.slider(key="Explore:rate").set_value(0.35)
+    app.multiselect(key="Explore:method").set_value(["mean", "zero"])
+    app.number_input(key="Explore:lr").set_value(0.003)
+    app.toggle(key="Explore:largest_component").set_value(True).run()
+    command = app.code[0].value
+    for words in ("--rate 0.35", "--method zero", "fd-mnar.tail=low", "lr=0.003", "--largest"):
+        assert words in command
+    assert open_page(**app.query_params).code[0].value == command
+
+
+def test_a_bad_link_says_what_was_ignored(open_page):
+    app = open_page(dataset="![x](y)", rate="50", colour="red", backbone="sage")
+    for words in ("Unknown dataset '![x](y)'", "rate cannot be 50", "colour"):
+        assert words in notices(app)
+    assert "![" not in app.warning[0].value
+    assert "--dataset synthetic" in app.code[0].value
+    assert "--backbone sage" in app.code[0].value
+
+
+def test_a_typed_value_out_of_range_is_explained_and_undone(open_page):
+    app = open_page(lr="0.02")
+    app.number_input(key="Explore:lr").set_value(0).run()
+    assert "lr cannot be 0" in notices(app)
+    assert app.number_input(key="Explore:lr").value == 0.02
+
+
+def test_no_method_is_a_state_too(open_page):
+    app = open_page()
+    app.multiselect(key="Explore:method").set_value([]).run()
+    assert open_page(**app.query_params).info[0].value == "Pick at least one method."
+
+
+def test_results_belong_to_their_settings_and_come_back_at_once(open_page, engine):
+    app = run_to_the_end(open_page(**SMALL), engine)
+    table = app.table[0].value
+    assert list(table["Seeds"]) == ["2", "2"]
+    jobs = len(engine.jobs)
+
+    app.selectbox(key="Explore:backbone").select("mlp").run()
+    assert list(app.table[0].value["Macro-F1"]) == ["–", "–"]
+    app.button(key=f"recent-{id(engine.jobs[-1])}").click().run()
+    assert app.table[0].value.equals(table)
+    assert open_page(**SMALL).table[0].value.equals(table)
+    assert len(engine.jobs) == jobs
+
+
+def test_failed_runs_show_their_cause_and_no_number(open_page, engine):
+    app = run_to_the_end(open_page(**SMALL, lr="1e30", method=["mean", "label-prop"]), engine)
+    failed, fine = app.table[0].value["Macro-F1"]
+    assert (failed, fine[:2]) == ("failed", "0.")
+    assert "diverged" in app.error[0].value
