@@ -9,7 +9,7 @@ from gmdash.datasets import UNLABELLED, Graph
 
 def sparsity(graph: Graph) -> float:
     """The share of zeros among the values that the data holds."""
-    return float(np.count_nonzero(graph.x == 0) / max(np.count_nonzero(graph.present), 1))
+    return float(np.count_nonzero(graph.x == 0) / np.count_nonzero(graph.present))
 
 
 def homophily(graph: Graph) -> float | None:

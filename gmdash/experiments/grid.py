@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 from gmdash.datasets import DATASETS, SPLITS, Source
 from gmdash.errors import InputError
@@ -11,6 +12,7 @@ from gmdash.experiments.overrides import Overrides
 from gmdash.experiments.run import Gaps, Run
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
+from gmdash.parts import Settings
 from gmdash.training import BACKBONES, Training
 
 STANDARD_RATES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99)
@@ -46,14 +48,15 @@ class Grid:
         splits = [SPLITS[name] for name in self.splits]
         test_names = self.test_mechanisms or (["u-mcar"] if self.test_rates else [])
         test_mechanisms = [MECHANISMS[name] for name in test_names]
-        owners = (Training, *datasets, *mechanisms, *test_mechanisms, *methods, *backbones, *splits)
+        owners: list[type[Settings]] = [Training, *datasets, *mechanisms, *test_mechanisms]
+        owners += [*methods, *backbones, *splits]
         variants = Overrides(self.settings, owners).variants
 
         sources = [Source(dataset, self.largest_component) for dataset in variants(*datasets)]
         gaps = [Gaps(m, r) for m in variants(*mechanisms) for r in self.rates or STANDARD_RATES]
         test_rates = self.test_rates or STANDARD_TEST_RATES
         test_gaps = [Gaps(m, rate) for m in variants(*test_mechanisms) for rate in test_rates]
-        axes = {
+        axes: dict[str, Sequence[Any]] = {
             "source": sources,
             "splitter": variants(*splits),
             "gaps": gaps,

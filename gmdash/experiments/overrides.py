@@ -36,8 +36,8 @@ class Overrides:
                 for name in owner.model_fields
                 if (values := self._values.get(owner.qualify(name)))
             }
-            for values in product(*given.values()):
-                found.append(owner.parse(dict(zip(given, values, strict=True))))
+            for combination in product(*given.values()):
+                found.append(owner.parse(dict(zip(given, combination, strict=True))))
         return list(dict.fromkeys(found))
 
 

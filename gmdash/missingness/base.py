@@ -19,8 +19,8 @@ class Mask:
 
     def rate(self, rows: Ints | slice = slice(None)) -> float:
         """The achieved rate, over all nodes or some."""
-        hidden, eligible = (np.count_nonzero(a[rows]) for a in (self.hidden, self.eligible))
-        return float(hidden / max(eligible, 1))
+        eligible = int(np.count_nonzero(self.eligible[rows]))
+        return int(np.count_nonzero(self.hidden[rows])) / max(eligible, 1)
 
     def apply(self, x: Floats) -> Floats:
         return np.where(self.hidden, np.float32("nan"), x)

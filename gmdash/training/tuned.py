@@ -105,8 +105,9 @@ class FirstLayer(Layer):
     def aggregate(self, x: Tensor) -> Tensor:
         """[SᵏX, X, 1] transposed."""
         spread = x
-        for _ in range(self.stage.hops if self.spread is not None else 0):
-            spread = self.spread @ spread
+        if self.spread is not None:
+            for _ in range(self.stage.hops):
+                spread = self.spread @ spread
         blocks = [spread, x] if self.stage.root else [spread]
         return torch.cat([*(block.T for block in blocks), x.new_ones(1, len(x))])
 

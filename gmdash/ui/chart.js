@@ -62,7 +62,7 @@ export default function ({ data, parentElement }) {
   node.style.height = `${data.height}px`;
   node.dataset.chart = data.name;
   node.setAttribute("aria-label", data.alt);
-  draw(node, data);
+  node.drawing = Promise.all([node.drawing, draw(node, data)]).catch(console.error).then(() => {});
   if (!node.observer) {
     node.observer = new ResizeObserver(() => {
       if (node.data && node.offsetWidth) window.Plotly.Plots.resize(node);
@@ -70,9 +70,10 @@ export default function ({ data, parentElement }) {
     node.observer.observe(node);
   }
   return () => {
-    node.turn++;
+    const turn = ++node.turn;
     node.observer.disconnect();
     node.observer = node.content = null;
-    window.Plotly?.purge(node);
+    // Plotly throws if a chart is purged while it is being drawn.
+    node.drawing.then(() => turn === node.turn && window.Plotly?.purge(node));
   };
 }

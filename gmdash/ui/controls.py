@@ -116,7 +116,7 @@ class Controls:
                 st.slider if slider else st.number_input, step=step, format="%g", **limits
             )
         return self._bind(
-            partial(widget, field.title, help=field.description),
+            partial(widget, field.title or name, help=field.description),
             owner.qualify(name),
             lambda texts: getattr(owner.parse({name: texts[-1]}), name),
             field.default if default is None else default,

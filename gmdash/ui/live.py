@@ -41,6 +41,10 @@ def live(
     follow()
 
 
+def start(link: Link, tasks: Sequence[Task], label: str, fresh: bool = False) -> None:
+    service.engine().submit(tasks, label, (link.page, link.published), fresh)
+
+
 def _busy(engine: Engine) -> bool:
     return engine.starting or any(job.active for job in engine.jobs)
 
@@ -67,8 +71,8 @@ def _bar(
             icon=":material/replay:" if complete else ":material/play_arrow:",
             help="Compute these stored results anew." if complete else "Compute what is missing.",
             disabled=bool(waiting) and done + len(waiting) == len(tasks),
-            on_click=engine.submit,
-            args=(tasks, label, (link.page, link.published), complete),
+            on_click=start,
+            args=(link, tasks, label, complete),
             width=124,
         )
         st.button(

@@ -66,7 +66,7 @@ def test_fd_mnar_default_strength():
 
 
 def test_cd_mnar_weights_the_path_of_each_member_of_the_target_class():
-    first, second, noise = np.random.default_rng(0).random((3, 400))
+    first, second, noise = np.random.default_rng(0).integers(0, 11, (3, 400)) / 10
     y = ((first > 0.4) | (second > 0.9)).astype(int)
     weights = CdMnar(ratio=5).weights(table(first, second, noise, y=y))
     expected = np.ones((400, 3))
