@@ -18,10 +18,6 @@ from gmdash.experiments.store import Store
 
 # Rossi et al. (LoG 2022), Table 1: test accuracy on Cora by rate.
 FP_PAPER = {0.0: 80.39, 0.5: 79.70, 0.9: 79.77, 0.99: 78.22}
-FP_SETTING = (
-    *("val_nodes=1360", "hidden=64", "lr=0.005"),
-    *("epochs=10000", "patience=200", "stop_on=accuracy"),
-)
 
 
 def means(grids: list[Grid], measure: str) -> list[float]:
@@ -54,13 +50,7 @@ def peer(seeds: int) -> None:
 
 def fp_paper(seeds: int) -> None:
     grids = [
-        Grid(
-            *(["cora"], ["u-mcar"], ["fp"], [rate]),
-            splits=["per-class"],
-            seeds=seeds,
-            largest_component=True,
-            settings=FP_SETTING,
-        )
+        Grid(["cora"], ["u-mcar"], ["fp"], [rate], seeds=seeds, presets=["fp-paper"])
         for rate in FP_PAPER
     ]
     print_table(

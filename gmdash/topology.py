@@ -53,6 +53,13 @@ class Topology:
         rows = 1 / np.maximum(self.degrees, 1)
         return _scaled(self.adjacency, rows, np.ones(self.nodes)).astype(np.float32)
 
+    @cached_property
+    def laplacian(self) -> Sparse:
+        """I − D^(−1/2) A D^(−1/2) in double precision. An isolated node has a zero row."""
+        scale = np.maximum(self.degrees, 1) ** -0.5
+        identity = sparse.diags_array((self.degrees > 0).astype(float))
+        return (identity - _scaled(self.adjacency, scale, scale)).tocsr()
+
     def subgraph(self, keep: Ints) -> "Topology":
         """The graph on the nodes `keep`, renumbered in that order."""
         return Topology(len(keep), np.column_stack(self.adjacency[keep][:, keep].nonzero()))

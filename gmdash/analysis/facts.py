@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from gmdash.arrays import Ints
 from gmdash.datasets import UNLABELLED, Graph
 
 
@@ -13,8 +14,12 @@ def sparsity(graph: Graph) -> float:
 
 
 def homophily(graph: Graph) -> float | None:
-    """The share of edges within a class, among those with both ends labelled."""
-    ends = graph.y[graph.topology.pairs]
+    return same_class_share(graph, graph.topology.pairs)
+
+
+def same_class_share(graph: Graph, pairs: Ints) -> float | None:
+    """The share of pairs within a class, among those with both ends labelled."""
+    ends = graph.y[pairs]
     ends = ends[(ends != UNLABELLED).all(axis=1)]
     return float(np.mean(ends[:, 0] == ends[:, 1])) if len(ends) else None
 

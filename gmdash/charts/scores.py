@@ -7,7 +7,8 @@ import numpy as np
 from gmdash.analysis.intervals import Estimate
 from gmdash.arrays import Ints
 from gmdash.charts import style
-from gmdash.charts.style import Figure
+from gmdash.charts.style import Figure, Trace
+from gmdash.experiments.scores import SweepScores
 from gmdash.experiments.sweep import COMPLETE
 
 MAX_LABELLED_CLASSES = 12
@@ -25,30 +26,38 @@ def f1_against_rate(
         for trace in style.banded_line(method, points, style.colour(method), style.symbol(method))
     ]
     for name, level in references.items():
-        complete = name == COMPLETE
-        traces.append(
-            {
-                "type": "scatter",
-                "name": name if complete else f"no features ({name})",
-                "x": [0, 1],
-                "y": [level and level.mean] * 2,
-                "mode": "lines",
-                "line": {
-                    "color": style.NEUTRAL if complete else style.colour(name),
-                    "dash": "dash" if complete else "dot",
-                    "width": 2,
-                },
-                "hovertemplate": level.text() if level else "",
-            }
-        )
-    return style.figure(
-        traces,
-        style.rate_axis(),
-        style.axis("Test macro-F1"),
-        empty,
-        shapes=[style.rate_marker(chosen_rate)],
-        hovermode="x unified",
-    )
+        shade = style.NEUTRAL if name == COMPLETE else style.colour(name)
+        traces.append(_reference(name, level, shade))
+    return _f1_figure(traces, empty, shapes=[style.rate_marker(chosen_rate)])
+
+
+def f1_by_dataset(sweeps: Mapping[str, SweepScores], empty: str = "") -> Figure:
+    """One method's curve on each dataset, with that dataset's reference lines."""
+    traces = []
+    for index, (dataset, scores) in enumerate(sweeps.items()):
+        (points,), shade = scores.curves().values(), style.category(index)
+        traces += style.banded_line(dataset, points, shade)
+        for name, level in scores.references().items():
+            quiet = {"showlegend": False, "legendgroup": dataset, "opacity": 0.6}
+            traces.append(_reference(name, level, shade) | quiet)
+    return _f1_figure(traces, empty)
+
+
+def _reference(name: str, level: Estimate | None, colour: str) -> Trace:
+    return {
+        "type": "scatter",
+        "name": name if name == COMPLETE else f"no features ({name})",
+        "x": [0, 1],
+        "y": [level and level.mean] * 2,
+        "mode": "lines",
+        "line": {"color": colour, "dash": "dash" if name == COMPLETE else "dot", "width": 1.8},
+        "hovertemplate": level.text() if level else "",
+    }
+
+
+def _f1_figure(traces: list[Trace], empty: str, **layout: object) -> Figure:
+    y = style.axis("Test macro-F1")
+    return style.figure(traces, style.rate_axis(), y, empty, hovermode="x unified", **layout)
 
 
 def confusion_matrix(method: str, counts: Ints, class_names: Sequence[str]) -> Figure:

@@ -17,6 +17,14 @@ PALETTE = (
     *("#3f90da", "#e76300", "#ffa90e", "#9a44cf", "#bd1f01"),
     *("#a96b59", "#b9ac70", "#94a4a2", "#92dadd", "#717581"),
 )
+# For classes, datasets and mechanisms: Okabe and Ito's colours first.
+CATEGORIES = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
+    *("#d55e00", "#b8ae1f", "#7a6fd0", "#8c6d4f", "#44aa99"),
+)
+OBSERVED, HIDDEN = "#56b4e9", "#d55e00"
+NO_LEGEND = {"l": 52, "r": 10, "t": 8, "b": 42}  # margins
+
 _SYMBOLS = (
     *("circle", "square", "diamond", "star", "triangle-up"),
     *("triangle-down", "pentagon", "x", "cross", "hexagram"),
@@ -40,6 +48,10 @@ def symbol(method: str) -> str:
     return _SYMBOLS[_place(method) % len(_SYMBOLS)]
 
 
+def category(index: int) -> str:
+    return CATEGORIES[index % len(CATEGORIES)]
+
+
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
@@ -48,6 +60,16 @@ def translucent(colour: str, opacity: float) -> str:
 def plain(text: str) -> str:
     """Plotly reads some HTML in labels; names from data must stay text."""
     return html.escape(text, quote=False)
+
+
+def class_label(name: str) -> str:
+    return f"class {name}" if name.isdigit() else plain(name)
+
+
+def note(text: str, y: float = 0.6) -> dict[str, Any]:
+    """An annotation in the middle of a chart."""
+    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": y}
+    return place | {"text": text, "showarrow": False, "font": {"color": NEUTRAL}}
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
@@ -71,8 +93,7 @@ def figure(
         "showlegend": True,
     } | layout
     if empty and not any(value is not None for trace in traces for value in trace.get("y", ())):
-        note = {"text": empty, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.6}
-        layout["annotations"] = [note | {"showarrow": False, "font": {"color": NEUTRAL}}]
+        layout["annotations"] = [note(empty)]
         layout["shapes"] = []
         layout["xaxis"] = {"range": [0, 1], "showticklabels": "range" in x} | x
         layout["yaxis"] = y | {"range": [0, 1], "showticklabels": False}

@@ -10,7 +10,7 @@ from gmdash.experiments.task import Curves
 MAX_POINTS = 600
 
 
-def step_line(name: str, values: Sequence[float | None], colour: str, **line: object) -> Trace:
+def step_line(name: str, values: Sequence[float], colour: str, **line: object) -> Trace:
     """Values against their step, counted from 1. Very long curves are thinned."""
     stride = 1 + len(values) // MAX_POINTS
     return {
@@ -18,19 +18,23 @@ def step_line(name: str, values: Sequence[float | None], colour: str, **line: ob
         "name": name,
         "uid": "".join(filter(str.isalnum, name)),
         "x": list(range(1, len(values) + 1, stride)),
-        "y": [value and float(f"{value:.6g}") for value in values[::stride]],
+        "y": list(values[::stride]),
         "mode": "lines",
         "line": {"color": colour, "width": 2} | line,
     }
 
 
-def _lines(
-    runs: Sequence[Run], curves: Mapping[str, Curves], measure: str, **line: object
+def seed_lines(
+    runs: Sequence[Run],
+    curves: Mapping[str, Curves],
+    measure: str,
+    curve: str = "training",
+    **line: object,
 ) -> list[Trace]:
     """The first seed is drawn bold and the others faint."""
     traces = []
     for run in runs:
-        if values := curves.get(run.key, {}).get("training", {}).get(measure):
+        if values := curves.get(run.key, {}).get(curve, {}).get(measure):
             name, first = run.method.name, run.seed == runs[0].seed
             shade = style.translucent(style.colour(name), 1 if first else 0.35)
             label = f"{name}, seed {run.seed}, {measure}"
@@ -46,15 +50,15 @@ def _chart(traces: list[Trace], title: str, empty: str) -> Figure:
         empty,
         showlegend=False,
         hoverlabel={"namelength": -1},
-        margin={"l": 52, "r": 10, "t": 8, "b": 42},
+        margin=style.NO_LEGEND,
     )
 
 
 def loss_curves(runs: Sequence[Run], curves: Mapping[str, Curves], empty: str = "") -> Figure:
     first = [run for run in runs if run.seed == runs[0].seed]
-    traces = _lines(first, curves, "loss", dash="dot") + _lines(runs, curves, "val_loss")
+    traces = seed_lines(first, curves, "loss", dash="dot") + seed_lines(runs, curves, "val_loss")
     return _chart(traces, "Cross-entropy", empty)
 
 
 def validation_curves(runs: Sequence[Run], curves: Mapping[str, Curves], empty: str = "") -> Figure:
-    return _chart(_lines(runs, curves, "val_f1"), "Macro-F1", empty)
+    return _chart(seed_lines(runs, curves, "val_f1"), "Macro-F1", empty)

@@ -5,7 +5,9 @@ import sys
 import typer
 
 import gmdash
+from gmdash.cli.bound import bound
 from gmdash.cli.catalogue import describe, list_parts
+from gmdash.cli.egs import egs
 from gmdash.cli.run import run
 from gmdash.cli.serve import serve
 from gmdash.errors import InputError
@@ -22,6 +24,8 @@ app.command()(serve)
 app.command("list")(list_parts)
 app.command()(run)
 app.command()(describe)
+app.command()(egs)
+app.command()(bound)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -10,6 +10,7 @@ from gmdash.cli.output import cell, print_rows
 from gmdash.cli.work import load
 from gmdash.datasets import DATASETS, SPLITS, Source
 from gmdash.experiments.overrides import Overrides, text
+from gmdash.experiments.presets import PRESETS
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.parts import Registry, Settings
@@ -18,7 +19,14 @@ from gmdash.training import BACKBONES, Training
 
 def list_parts() -> None:
     """List the datasets, mechanisms, methods and backbones, with their settings."""
-    registries: tuple[Registry[Any], ...] = (DATASETS, MECHANISMS, METHODS, BACKBONES, SPLITS)
+    registries: tuple[Registry[Any], ...] = (
+        DATASETS,
+        MECHANISMS,
+        METHODS,
+        BACKBONES,
+        SPLITS,
+        PRESETS,
+    )
     for registry in registries:
         print(f"{registry.kind.capitalize()}s")
         for part in registry:

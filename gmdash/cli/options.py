@@ -26,10 +26,15 @@ DatasetOption = Annotated[str, Option("--dataset", help="A dataset; see gmdash l
 FormatOption = Annotated[Format, Option("--format", help="How to print the result.")]
 DeviceOption = Annotated[Device, Option("--device", help="auto is CUDA if present, else the CPU.")]
 WorkersOption = Annotated[int | None, Option("--workers", min=1, max=256, help="Worker processes.")]
-SeedsOption = Annotated[int, Option("--seeds", min=1, help="How many seeds to repeat with.")]
+SeedsOption = Annotated[
+    int, Option("--seeds", min=1, max=10_000, help="How many seeds to repeat with.")
+]
 FreshOption = Annotated[bool, Option("--fresh", help="Ignore stored results.")]
 ComponentOption = Annotated[
     bool, Option("--largest-component", help="Keep only the largest connected component.")
+]
+PresetOption = Annotated[
+    list[str] | None, Option("--preset", help="A bundle of settings; see gmdash list.")
 ]
 SetOption = Annotated[
     list[str] | None,

@@ -1,8 +1,12 @@
 """Print rows as a table, CSV or JSON."""
 
 import json
+import sys
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+from typer import Exit
 
 from gmdash.cli.options import Format
 from gmdash.experiments.table import to_csv
@@ -10,25 +14,34 @@ from gmdash.experiments.table import to_csv
 Rows = Sequence[Mapping[str, Any]]
 
 
-def print_rows(rows: Rows, form: Format) -> None:
+def print_rows(rows: Rows, form: Format, digits: int = 4) -> None:
     if form is Format.json:
         print(json.dumps(rows, indent=2))
     elif form is Format.csv:
         print(to_csv(rows), end="")
     else:
-        print_table(rows)
+        print_table(rows, digits)
 
 
-def print_table(rows: Rows) -> None:
+def print_table(rows: Rows, digits: int = 4) -> None:
     """Aligned columns, never cut to fit. Columns that are empty throughout are left out."""
     columns = [name for name in rows[0] if any(row[name] not in (None, "") for row in rows)]
-    lines = [columns, *([cell(row[name]) for name in columns] for row in rows)]
+    lines = [columns, *([cell(row[name], digits) for name in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
-def cell(value: Any) -> str:
+def cell(value: Any, digits: int = 4) -> str:
     if value is None:
         return ""
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{value:.{digits}g}" if isinstance(value, float) else str(value)
+
+
+def report_failures(runs: Rows) -> None:
+    """Give the causes of failed runs, and exit with 1 if there are any."""
+    failures = Counter((row["method"], row["error"]) for row in runs if row["error"])
+    for (name, error), count in failures.items():
+        print(f"{name} failed in {count} of its runs: {error}", file=sys.stderr)
+    if failures:
+        raise Exit(1)

@@ -1,15 +1,14 @@
 """gmdash run"""
 
-import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Option
 
 from gmdash.analysis.intervals import estimate
 from gmdash.cli import options
 from gmdash.cli.options import Device, Format
-from gmdash.cli.output import Rows, print_rows, print_table
+from gmdash.cli.output import Rows, print_rows, print_table, report_failures
 from gmdash.cli.work import compute
 from gmdash.experiments.grid import Grid
 from gmdash.experiments.store import Store
@@ -19,7 +18,17 @@ Names = list[str] | None
 Rates = list[float] | None
 
 _SETTING = ("dataset", "mechanism", "rate", "test_mechanism", "test_rate", "method", "backbone")
-_RUN = ("seed", "achieved_rate", "f1", "accuracy", "epochs", "best_epoch", "seconds", "device")
+_RUN = (
+    "seed",
+    "achieved_rate",
+    "f1",
+    "accuracy",
+    "epochs",
+    "best_epoch",
+    "seconds",
+    "device",
+    "converged",
+)
 
 
 def run(
@@ -35,6 +44,7 @@ def run(
     test_mechanism: Annotated[Names, Option(help="Test under this mechanism (R2).")] = None,
     test_rate: Annotated[Rates, Option(help="Test at this rate (R2).")] = None,
     settings: options.SetOption = None,
+    preset: options.PresetOption = None,
     device: options.DeviceOption = Device.auto,
     workers: options.WorkersOption = None,
     fresh: options.FreshOption = False,
@@ -47,24 +57,21 @@ def run(
         methods=method or ["gnnmim"],
         rates=rate or (),
         backbones=backbone or ["gcn"],
-        splits=split or ["stratified"],
+        splits=split or (),
         seeds=seeds,
         first_seed=first_seed,
         largest_component=largest_component,
         test_mechanisms=test_mechanism or (),
         test_rates=test_rate or (),
         settings=settings or (),
+        presets=preset or (),
     ).runs()
     rows = run_rows(runs, compute(Store(), runs, device, workers, fresh))
     if form is Format.table:
         _print_for_reading(rows)
     else:
         print_rows(rows, form)
-    failures = Counter((row["method"], row["error"]) for row in rows if row["error"])
-    for (name, error), count in failures.items():
-        print(f"{name} failed in {count} of its runs: {error}", file=sys.stderr)
-    if failures:
-        raise Exit(1)
+    report_failures(rows)
 
 
 def _print_for_reading(rows: Rows) -> None:

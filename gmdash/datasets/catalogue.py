@@ -2,6 +2,7 @@
 
 from gmdash.datasets.bag_of_words import CiteSeer, Computers, Cora, Photo, PubMed
 from gmdash.datasets.base import Dataset
+from gmdash.datasets.beyond import German, Nba, Tolokers, UsCounties
 from gmdash.datasets.dense import Air, Electric, SyntheticPublished, Tadpole
 from gmdash.datasets.offline import BreastCancer, Synthetic
 from gmdash.parts import Registry
@@ -12,5 +13,6 @@ DATASETS: Registry[Dataset] = Registry(
         *(Synthetic, BreastCancer),
         *(SyntheticPublished, Air, Electric, Tadpole),
         *(Cora, CiteSeer, PubMed, Photo, Computers),
+        *(Tolokers, Nba, German, UsCounties),
     ],
 )

@@ -1,6 +1,7 @@
 """The four dense graphs published by Ferrini et al."""
 
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,10 +15,12 @@ class _Published(Dataset):
     source = "github.com/francescoferrini/gnnmim"
     credit = "Graph and labels by Ferrini et al. (ICML 2026)"
     licence = "MIT (the repository; the data has no licence of its own)"
+    # The files name no columns. These are the ones checked against the graph or its source.
+    verified: ClassVar[dict[int, str]] = {}
 
     def build(self, paths: list[Path]) -> Graph:
         data = read_pyg_data(paths[0])
-        return Graph.build(data["x"], data["y"], data["edge_index"].T)
+        return Graph.build(data["x"], data["y"], data["edge_index"].T, feature_names=self.verified)
 
 
 class SyntheticPublished(_Published):
@@ -30,6 +33,7 @@ class Air(_Published):
     name = "air"
     summary = "Air quality: 430 nodes, seven dense features, two classes."
     files = pinned("gnnmim/air.pt")
+    verified: ClassVar = {5: "degree", 6: "degree / 429"}
     caveats = (
         "More than half of the nodes have no edge, and the largest component has 14 nodes.",
         "Columns 5 and 6 both hold the node's degree.",
@@ -47,6 +51,7 @@ class Electric(_Published):
     )
     licence = "MIT (the repository); the grid model is CC BY 4.0"
     files = pinned("gnnmim/electric.pt")
+    verified: ClassVar = {0: "area", 1: "zone", 4: "betweenness", 5: "degree", 6: "clustering"}
     caveats = (
         "The edges give the labels away: none joins two classes, and all of class 0 is isolated.",
         "The grid is a synthetic model, not a measured network.",
@@ -62,7 +67,9 @@ class Electric(_Published):
             [stored.x, stored.topology.degrees, [clustering[i] for i in range(stored.nodes)]]
         )
         names = ("13.2–24 kV", "115–161 kV", "230–500 kV")
-        return Graph.build(x, stored.y, stored.topology.pairs, class_names=names)
+        return Graph.build(
+            x, stored.y, stored.topology.pairs, class_names=names, feature_names=self.verified
+        )
 
 
 class Tadpole(_Published):

@@ -1,5 +1,6 @@
 """A dataset in memory."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -22,6 +23,7 @@ class Graph:
     y: Ints  # class per node, or UNLABELLED
     continuous: Bools  # per column: whether it is centred and scaled before training
     class_names: tuple[str, ...]
+    feature_names: Mapping[int, str]  # only of columns whose meaning is verified
 
     def __post_init__(self) -> None:
         # One graph serves many runs, so none may write to it.
@@ -37,13 +39,14 @@ class Graph:
         *,
         bag_of_words: bool = False,
         class_names: tuple[str, ...] = (),
+        feature_names: Mapping[int, str] | None = None,
     ) -> Self:
         """Columns are continuous unless they hold only 0 and 1, or count words."""
         x = np.array(x, dtype=np.float32, order="C")
         y = np.array(y, dtype=np.int64)
         continuous = np.zeros(x.shape[1], bool) if bag_of_words else ~binary_columns(x)
         names = class_names or tuple(str(label) for label in range(y.max() + 1))
-        return cls(Topology(len(x), pairs), x, y, continuous, names)
+        return cls(Topology(len(x), pairs), x, y, continuous, names, feature_names or {})
 
     @property
     def nodes(self) -> int:
@@ -69,6 +72,9 @@ class Graph:
     def present(self) -> Bools:
         """The entries that the data holds a value for."""
         return ~np.isnan(self.x)
+
+    def feature_name(self, column: int) -> str:
+        return self.feature_names.get(column, f"column {column}")
 
     def largest_component(self) -> Self:
         _, component = connected_components(self.topology.adjacency, directed=False)

@@ -62,4 +62,5 @@ class BreastCancer(Dataset):
         means, errors = table.data[:, :10], table.data[:, 10:20]
         pairs = np.column_stack(kneighbors_graph(scale(errors), 10).nonzero())
         names = tuple(map(str, table.target_names))
-        return Graph.build(means, table.target, pairs, class_names=names)
+        columns = dict(enumerate(map(str, table.feature_names[:10])))
+        return Graph.build(means, table.target, pairs, class_names=names, feature_names=columns)

@@ -78,6 +78,9 @@ class PerClass(Splitter):
         ge=1,
         le=10**6,
     )
+    val_includes_train: bool = setting(
+        False, "Count training nodes in", "The number above covers both sets, as in the FP paper."
+    )
 
     @property
     def smallest_class(self) -> int:
@@ -86,7 +89,7 @@ class PerClass(Splitter):
     def divide(self, order: Ints, classes: list[Ints]) -> Split:
         train = np.concatenate([nodes[: self.train_nodes] for nodes in classes])
         rest = order[~np.isin(order, train)]
-        val = self.val_nodes
+        val = max(1, self.val_nodes - len(train)) if self.val_includes_train else self.val_nodes
         if len(rest) - val < MIN_TEST_NODES:
             val = min(val, len(rest) // 2)
         return Split(train, rest[:val], rest[val:])

@@ -9,6 +9,7 @@ from typing import Any
 from gmdash.datasets import DATASETS, SPLITS, Source
 from gmdash.errors import InputError
 from gmdash.experiments.overrides import Overrides
+from gmdash.experiments.presets import PRESETS
 from gmdash.experiments.run import Gaps, Run
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
@@ -29,13 +30,14 @@ class Grid:
     methods: Sequence[str]
     rates: Sequence[float] = ()  # none is the standard sweep
     backbones: Sequence[str] = ("gcn",)
-    splits: Sequence[str] = ("stratified",)
+    splits: Sequence[str] = ()  # none is the preset's, or else stratified
     seeds: int = 5
     first_seed: int = 0
     largest_component: bool = False
     test_mechanisms: Sequence[str] = ()
     test_rates: Sequence[float] = ()
     settings: Sequence[str] = ()  # NAME=VALUE
+    presets: Sequence[str] = ()
 
     def runs(self) -> list[Run]:
         """Raises InputError on any mistake, before anything is computed."""
@@ -45,14 +47,17 @@ class Grid:
         mechanisms = [MECHANISMS[name] for name in self.mechanisms]
         methods = [METHODS[name] for name in self.methods]
         backbones = [BACKBONES[name] for name in self.backbones]
-        splits = [SPLITS[name] for name in self.splits]
+        presets = [PRESETS[name] for name in self.presets]
+        implied = [preset.split for preset in presets if preset.split][-1:]
+        splits = [SPLITS[name] for name in self.splits or implied or ["stratified"]]
+        largest = self.largest_component or any(preset.largest_component for preset in presets)
         test_names = self.test_mechanisms or (["u-mcar"] if self.test_rates else [])
         test_mechanisms = [MECHANISMS[name] for name in test_names]
         owners: list[type[Settings]] = [Training, *datasets, *mechanisms, *test_mechanisms]
         owners += [*methods, *backbones, *splits]
-        variants = Overrides(self.settings, owners).variants
+        variants = Overrides(self.settings, owners, presets).variants
 
-        sources = [Source(dataset, self.largest_component) for dataset in variants(*datasets)]
+        sources = [Source(dataset, largest) for dataset in variants(*datasets)]
         gaps = [Gaps(m, r) for m in variants(*mechanisms) for r in self.rates or STANDARD_RATES]
         test_rates = self.test_rates or STANDARD_TEST_RATES
         test_gaps = [Gaps(m, rate) for m in variants(*test_mechanisms) for rate in test_rates]

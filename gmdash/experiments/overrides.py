@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any, TypeVar
 
 from gmdash.errors import InputError
+from gmdash.experiments.presets import Preset
 from gmdash.parts import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -13,10 +14,15 @@ S = TypeVar("S", bound=Settings)
 class Overrides:
     """A setting's full name is `part.setting`; the bare name does where only one part has it.
 
-    A setting that is given several values forms a grid.
+    A setting that is given several values forms a grid. Presets fill in what is not given.
     """
 
-    def __init__(self, assignments: Sequence[str], owners: Iterable[type[Settings]]) -> None:
+    def __init__(
+        self,
+        assignments: Sequence[str],
+        owners: Iterable[type[Settings]],
+        presets: Iterable[type[Preset]] = (),
+    ) -> None:
         known = [
             owner.qualify(name) for owner in dict.fromkeys(owners) for name in owner.model_fields
         ]
@@ -26,6 +32,8 @@ class Overrides:
             if not (equals and value):
                 raise InputError(f"A setting is written NAME=VALUE, not '{assignment}'.")
             self._values.setdefault(_full_name(name, known), []).append(value)
+        filled = {name: [value] for preset in presets for name, value in preset.values.items()}
+        self._values = filled | self._values
 
     def variants(self, *owners: type[S]) -> list[S]:
         """Each owner under every combination of the values given for it."""

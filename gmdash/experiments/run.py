@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from gmdash.analysis.information import held_out_information
 from gmdash.arrays import Bools, Floats
 from gmdash.datasets import Graph, Split, Splitter
 from gmdash.datasets.splits import Stratified
@@ -89,14 +90,19 @@ class Run(Task):
         for gaps in filter(None, (self.gaps, self.test_gaps)):
             gaps.mechanism.check(graph)
 
+    def graph(self) -> Graph:
+        return self.source.load()
+
     @classmethod
     def compute(cls, unit: Sequence[Self], device: str, report: Report) -> list[Values]:
         run = unit[0]
-        graph = run.source.load()
+        graph = run.graph()
         started = time.perf_counter()
         split, mask = run.splitter.draw(graph, run.seed), run.gaps.draw(graph, run.seed)
         problem = pose(graph, split, mask, run.seed, shift=run.test_gaps is not None)
-        model = run.method.fit(problem, Trainer(run.backbone, run.training, device, report))
+        helper = Trainer(run.backbone, run.training, device, report)
+        model = run.method.fit(problem, helper)
+        fit = vars(model.history) | helper.findings
         fit_seconds = time.perf_counter() - started
 
         rows = []
@@ -114,9 +120,7 @@ class Run(Task):
                 }
             scores = score(graph, split, model.predict(x), np.isnan(x) & graph.present)
             seconds = fit_seconds + time.perf_counter() - started
-            rows.append(
-                {**rates, **scores, **vars(model.history), "seconds": seconds, "device": device}
-            )
+            rows.append({**rates, **scores, **fit, "seconds": seconds, "device": device})
         return rows
 
 
@@ -149,6 +153,9 @@ def score(graph: Graph, split: Split, prediction: Prediction, hidden: Bools) -> 
         "f1": macro_f1(counts),
         "accuracy": accuracy(counts),
         "imputation_rmse": None if imputed is None else imputation_error(graph, imputed, hidden),
+        "information": held_out_information(
+            prediction.probabilities, graph.y, split.val, split.test
+        ),
         "own_gap_rate": 1 - float(graph.present.mean()),
         "confusion": counts.tolist(),
         "class_names": list(graph.class_names),

@@ -35,6 +35,7 @@ class Standing:
     difference: Estimate | None  # this minus the leader, paired by seed
     finished: int
     failed: int
+    unconverged: int
 
 
 def standings(
@@ -55,9 +56,25 @@ def standings(
             difference=paired(scores[name], scores[leader]) if leader and leader != name else None,
             finished=len(scores[name]),
             failed=sum(run.key in results for run in runs) - len(scores[name]),
+            unconverged=sum(not done for done in by_seed(runs, results, "converged").values()),
         )
         for name, runs in groups.items()
     ]
+
+
+def sentence(
+    groups: Mapping[str, list[Run]],
+    results: Mapping[str, Result],
+    rate: float,
+    measure: str = "f1",
+    title: str = "macro-F1",
+) -> str:
+    """Who leads, and whether that is clear."""
+    scores = {name: s for name, runs in groups.items() if (s := by_seed(runs, results, measure))}
+    if not scores:
+        return f"There is no score at μ = {rate:g} yet."
+    settled = all(run.key in results for runs in groups.values() for run in runs)
+    return f"{'At' if settled else 'So far, at'} μ = {rate:g}, {verdict(scores, title)}"
 
 
 class SweepScores:
@@ -93,16 +110,12 @@ class SweepScores:
             return None
         return np.sum([values["confusion"] for values in found], axis=0), found[0]["class_names"]
 
-    def sentence(self) -> str | None:
+    def sentence(self) -> str:
         """Who leads at the chosen rate, and whether features help at all."""
-        rate = self.sweep.gaps.rate
-        scores = {name: curve[rate] for name, curve in self.f1.items() if rate in curve}
-        if not scores:
-            return None
-        settled = all(run.key in self.results for run in self.sweep.chosen)
-        text = f"{'At' if settled else 'So far, at'} μ = {rate:g}, {verdict(scores)}"
+        text = sentence(self.chosen, self.results, self.sweep.gaps.rate)
+        scores = [s for runs in self.chosen.values() if (s := by_seed(runs, self.results))]
         labels_alone = by_seed(self.sweep.references[NO_FEATURES], self.results)
-        leads = [paired(labels_alone, seeds) for seeds in scores.values()]
-        if all(lead and lead.excludes_zero and lead.mean > 0 for lead in leads):
+        leads = [paired(labels_alone, seeds) for seeds in scores]
+        if leads and all(lead and lead.excludes_zero and lead.mean > 0 for lead in leads):
             text += " The graph and labels alone (label-prop) do clearly better."
         return text

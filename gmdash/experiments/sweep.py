@@ -1,6 +1,6 @@
 """The question that Explore asks: some methods on one dataset, across the rates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gmdash.datasets import Source, Splitter
@@ -9,6 +9,7 @@ from gmdash.experiments.overrides import assignments, command
 from gmdash.experiments.run import Gaps, Run
 from gmdash.methods import Method
 from gmdash.methods.fills import Mean
+from gmdash.methods.gnnmim import GnnMim
 from gmdash.methods.label_prop import LabelPropagation
 from gmdash.missingness.mcar import UMcar
 from gmdash.training import Backbone, Training
@@ -27,7 +28,7 @@ class Sweep:
     backbone: Backbone
     training: Training
 
-    def _runs(self, gaps: Gaps, *methods: Method) -> list[Run]:
+    def runs_of(self, gaps: Gaps, *methods: Method) -> list[Run]:
         return [
             Run(self.source, gaps, method, seed, self.splitter, self.backbone, self.training)
             for seed in self.seeds
@@ -36,28 +37,35 @@ class Sweep:
 
     @cached_property
     def chosen(self) -> list[Run]:
-        return self._runs(self.gaps, *self.methods)
+        return self.runs_of(self.gaps, *self.methods)
 
     @cached_property
     def runs(self) -> list[Run]:
         """The chosen rate first, then the rest of the standard sweep."""
         rest = (Gaps(self.gaps.mechanism, r) for r in STANDARD_RATES if r != self.gaps.rate)
-        return self.chosen + [run for gaps in rest for run in self._runs(gaps, *self.methods)]
+        return self.chosen + [run for gaps in rest for run in self.runs_of(gaps, *self.methods)]
 
     @cached_property
     def references(self) -> dict[str, list[Run]]:
         """The runs behind the two reference lines. All mechanisms share them."""
         nothing_hidden = Gaps(UMcar(), 0)
         return {
-            COMPLETE: self._runs(nothing_hidden, Mean()),
-            NO_FEATURES: self._runs(nothing_hidden, LabelPropagation()),
+            COMPLETE: self.runs_of(nothing_hidden, Mean()),
+            NO_FEATURES: self.runs_of(nothing_hidden, LabelPropagation()),
         }
+
+    @cached_property
+    def estimator_runs(self) -> list[Run]:
+        """The runs that the information loss is estimated from: where possible, ones run anyway."""
+        able = [method for method in self.methods if method.reads_values] or [GnnMim()]
+        estimator = GnnMim() if GnnMim() in able else able[0]
+        return replace(self, methods=(estimator,)).runs
 
     @cached_property
     def tasks(self) -> list[Run]:
         """Everything to compute, in the order in which it is wanted."""
         references = [run for runs in self.references.values() for run in runs]
-        return list(dict.fromkeys(self.chosen + references + self.runs))
+        return list(dict.fromkeys(self.chosen + references + self.runs + self.estimator_runs))
 
     @property
     def settings(self) -> list[str]:
@@ -65,21 +73,17 @@ class Sweep:
         return assignments([*parts, *self.methods, self.training])
 
     @property
+    def network_label(self) -> list[str]:
+        first, last = self.seeds[0], self.seeds[-1]
+        seeds = f"seed {first}" if first == last else f"seeds {first}–{last}"
+        return [self.backbone.name, f"{self.splitter.name} split", seeds]
+
+    @property
     def label(self) -> str:
         """Every choice behind the results, in a line."""
-        first, last = self.seeds[0], self.seeds[-1]
-        return " · ".join(
-            [
-                self.source.label,
-                self.gaps.mechanism.name,
-                f"μ = {self.gaps.rate:g}",
-                ", ".join(method.name for method in self.methods),
-                self.backbone.name,
-                f"{self.splitter.name} split",
-                f"seed {first}" if first == last else f"seeds {first}–{last}",
-                *self.settings,
-            ]
-        )
+        gaps = [self.gaps.mechanism.name, f"μ = {self.gaps.rate:g}"]
+        methods = ", ".join(method.name for method in self.methods)
+        return " · ".join([self.source.label, *gaps, methods, *self.network_label, *self.settings])
 
     @property
     def command(self) -> str:

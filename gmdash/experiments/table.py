@@ -13,7 +13,15 @@ COLUMNS = (
     *("dataset", "mechanism", "rate", "achieved_rate", "test_mechanism", "test_rate"),
     *("method", "backbone", "seed", "f1", "accuracy", "epochs", "best_epoch", "seconds"),
     *("device", "status", "error", "val_f1", "val_accuracy", "imputation_rmse"),
-    *("test_achieved_rate", "own_gap_rate", "split", "largest_component", "settings"),
+    *(
+        "information",
+        "converged",
+        "test_achieved_rate",
+        "own_gap_rate",
+        "split",
+        "largest_component",
+        "settings",
+    ),
 )
 
 

@@ -178,6 +178,7 @@ def _serve(pipe: Any, wanted_device: str) -> None:
 
 
 def _warm_up(wanted_device: str) -> dict[str, str]:
+    import scipy.optimize  # noqa: F401  (scoring needs it, and its import is not a run's time)
     import torch
 
     from gmdash.training.tensors import choose_device

@@ -31,6 +31,7 @@ class Model:
 
 class Method(Part):
     uses_backbone: ClassVar[bool] = True
+    reads_values: ClassVar[bool] = True
 
     @abstractmethod
     def fit(self, problem: Problem, trainer: Trainer) -> Model: ...
@@ -45,11 +46,15 @@ class FeatureMethod(Method):
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
         """Fit whatever the method learns from the features, and return it frozen."""
 
+    def rewire(self, problem: Problem, features: Floats) -> Problem:
+        """The problem with the edges that the classifier is to use."""
+        return problem
+
     def fit(self, problem: Problem, trainer: Trainer) -> Model:
         scaler = Scaler.fit(problem.x, problem.continuous)
         transform = self.prepare(problem, scaler, trainer)
         fitted = transform(scaler.apply(problem.x))
-        learner, history = trainer.fit(problem, fitted)
+        learner, history = trainer.fit(self.rewire(problem, fitted), fitted)
 
         def predict(x: Floats) -> Prediction:
             features = fitted if x is problem.x else transform(scaler.apply(x))

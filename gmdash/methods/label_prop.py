@@ -22,6 +22,7 @@ class LabelPropagation(Method):
     name = "label-prop"
     summary = "Spread the training labels along the edges, using no features at all."
     uses_backbone = False
+    reads_values = False
 
     def fit(self, problem: Problem, trainer: Trainer) -> Model:
         def validate(probabilities: Floats) -> History:

@@ -14,6 +14,7 @@ class MaskOnly(FeatureMethod):
     name = "mask-only"
     summary = "Train on the pattern of gaps alone, without any value."
     imputes = False
+    reads_values = False
 
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
         return lambda x: np.isnan(x).astype(np.float32)

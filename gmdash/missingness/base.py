@@ -71,3 +71,12 @@ def _tally(mechanism: WeightedMechanism, graph: Graph) -> tuple[Floats, Floats, 
     weights = mechanism.weights(graph)
     eligible = np.broadcast_to(weights, graph.x.shape)[mechanism.eligible(graph)]
     return weights, *np.unique(eligible, return_counts=True)
+
+
+def upper_tail(column: Floats, quantile: float) -> Bools:
+    """The values strictly above the quantile, or the maximum if ties leave none above it."""
+    known = column[~np.isnan(column)]
+    if not known.size:
+        return np.zeros(len(column), bool)
+    above = column > np.quantile(known, quantile)
+    return above if above.any() else column == known.max()

@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gmdash.arrays import Bools, Floats
+from gmdash.arrays import Floats
 from gmdash.datasets import Graph
 from gmdash.errors import InputError
-from gmdash.missingness.base import WeightedMechanism
+from gmdash.missingness.base import WeightedMechanism, upper_tail
 from gmdash.parts import setting
 
 
@@ -28,15 +28,8 @@ class FdMnar(WeightedMechanism):
         extreme = np.zeros(graph.x.shape, bool)
         for sign in {"high": [1], "low": [-1], "both": [1, -1]}[self.tail]:
             for index, column in enumerate(np.ascontiguousarray(sign * graph.x.T)):
-                extreme[:, index] |= self._upper_tail(column)
+                extreme[:, index] |= upper_tail(column, self.quantile)
         return np.where(extreme, self.ratio, 1.0)
-
-    def _upper_tail(self, column: Floats) -> Bools:
-        known = column[~np.isnan(column)]
-        if not known.size:
-            return np.zeros(len(column), bool)
-        above = column > np.quantile(known, self.quantile)
-        return above if above.any() else column == known.max()
 
 
 class CdMnar(WeightedMechanism):

@@ -24,6 +24,7 @@ class Trainer:
     training: Training = field(default_factory=Training)
     device: str = "cpu"
     report: Report = ignore
+    findings: dict[str, object] = field(default_factory=dict)  # a method's additions to its row
 
     def fit(self, problem: Problem, features: Floats) -> tuple[Learner, History]:
         """Train the backbone on gap-free `features`."""

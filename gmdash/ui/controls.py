@@ -1,6 +1,6 @@
 """Widgets whose values live in the page's link. Labels, help and limits come from the settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar, get_args
 
@@ -9,6 +9,7 @@ import streamlit as st
 from gmdash.datasets import DATASETS, SPLITS, Source, Splitter
 from gmdash.errors import InputError
 from gmdash.experiments.overrides import text
+from gmdash.experiments.presets import Preset
 from gmdash.experiments.run import Gaps
 from gmdash.missingness import MECHANISMS
 from gmdash.parts import P, Registry, Settings, setting
@@ -35,6 +36,7 @@ class Common(Settings):
 class Controls:
     def __init__(self, link: Link) -> None:
         self.link = link
+        self.added = False  # whether a pill was just switched on
 
     def _bind(
         self,
@@ -85,6 +87,51 @@ class Controls:
             st.multiselect, label, registry.names, help=help, max_selections=most, wrap=True
         )
         return [registry[name] for name in self._bind(widget, registry.kind, parse, list(default))]
+
+    def pills(self, name: str, label: str, options: Mapping[str, str], help: str) -> list[str]:
+        """Any number of `options`, which map a name in the link to a label."""
+
+        def parse(texts: list[str]) -> list[str]:
+            if unknown := set(texts) - {"", *options}:
+                raise InputError(
+                    f"Unknown {name} '{min(unknown)}'. Choose from: {', '.join(options)}."
+                )
+            return [option for option in options if option in texts]
+
+        before = self.link.published.get(name, [])
+        widget = partial(
+            st.pills,
+            label,
+            list(options),
+            selection_mode="multi",
+            format_func=options.__getitem__,
+            help=help,
+        )
+        chosen: list[str] = self._bind(widget, name, parse, [], always=False)
+        self.added |= name in self.link.touched and bool(set(chosen) - set(before))
+        return chosen
+
+    def preset(self, preset: type[Preset], label: str) -> None:
+        """A switch that sets the preset's values, and is on for as long as they all stand."""
+        link, key = self.link, f"{self.link.page}:preset:{preset.name}"
+        values = dict(preset.values)
+        values |= {"split": preset.split} if preset.split else {}
+        values |= {"largest_component": "true"} if preset.largest_component else {}
+
+        def switch() -> None:
+            if st.session_state[key]:
+                link.change({name: [value] for name, value in values.items()})
+            else:
+                link.replace(
+                    {name: texts for name, texts in link.values.items() if name not in values}
+                )
+
+        stated = {name: link.values[name] for name in values if name in link.values}
+        st.session_state[key] = bool(stated) and all(
+            _same(stated[name][-1], value) if name in stated else "." in name
+            for name, value in values.items()
+        )
+        st.toggle(label, key=key, help=preset.summary, on_change=switch)
 
     def field(
         self,
@@ -163,3 +210,8 @@ def _texts(value: Any) -> list[str]:
     if isinstance(value, list):
         return value or [""]
     return [text(value)]
+
+
+def _same(first: str, second: str) -> bool:
+    """Whether two texts give one value, as 4 and 4.0 do."""
+    return first.removesuffix(".0") == second.removesuffix(".0")

@@ -4,16 +4,23 @@ from functools import partial
 
 import streamlit as st
 
+from gmdash.analysis.bound import bound_of
+from gmdash.charts import style
+from gmdash.charts.bound import Loss, information_loss
+from gmdash.charts.egs import run_convergence
 from gmdash.charts.scores import confusion_matrix, f1_against_rate
 from gmdash.charts.training import loss_curves, validation_curves
+from gmdash.experiments.information import estimated_change
+from gmdash.experiments.presets import EgsPaper, FpPaper, Strong
 from gmdash.experiments.scores import SweepScores, standings
 from gmdash.experiments.sweep import Sweep
 from gmdash.methods import METHODS
+from gmdash.methods.egs import Egs
 from gmdash.training import BACKBONES
-from gmdash.ui import frame, service
+from gmdash.ui import data, frame, service
 from gmdash.ui.chart import chart
 from gmdash.ui.controls import Controls
-from gmdash.ui.live import Results, live
+from gmdash.ui.live import Results, live, placeholder
 from gmdash.ui.score_table import download_runs, score_table
 
 
@@ -31,66 +38,90 @@ def show() -> None:
 
 def _choose(controls: Controls) -> Sweep:
     main = st.container(gap="xsmall")
-    data = st.expander("Dataset and split")
+    dataset = st.expander("Dataset and split")
     parts = st.expander("Mechanism and methods")
     network = st.expander("Training")
+    with parts:
+        controls.preset(Strong, "Strong MNAR")
     with main:
-        source = controls.source(data)
+        source = controls.source(dataset)
         gaps = controls.gaps(parts, "cd-mnar")
         lines = (f"**{method.name}**: {method.summary}" for method in METHODS)
         methods = controls.parts(METHODS, ["gnnmim", "fp"], "  \n".join(lines))
         backbone = controls.part(BACKBONES, "gcn", "The classifier that all methods share.")
-        seeds = controls.seeds(data)
-    with data:
+        seeds = controls.seeds(dataset)
+    with dataset:
         splitter = controls.splitter()
     with parts:
         chosen = tuple(controls.settings(method) for method in methods)
     with network:
+        controls.preset(EgsPaper, "The EGS paper's classifier")
+        controls.preset(FpPaper, "The FP paper's classifier")
         training = controls.training()
         return Sweep(source, gaps, chosen, seeds, splitter, controls.settings(backbone), training)
 
 
 def _view(sweep: Sweep, results: Results, running: bool) -> None:
-    scores = SweepScores(sweep, results)
-    empty = "Waiting for the first result" if running else "Press Run to train"
-    with st.card(
+    scores, empty = SweepScores(sweep, results), placeholder(running)
+    left, right = st.columns([3, 2])
+    with left.card(
         "F1 against μ",
         help="Means over seeds with 95% bands; the grey bar is the chosen rate. Dashed: the same "
         "backbone with nothing hidden. Dotted: label propagation, which uses no features.",
+        height="stretch",
     ):
         figure = f1_against_rate(scores.curves(), scores.references(), sweep.gaps.rate, empty)
-        chart("f1", figure, "Test macro-F1 against the share of values hidden", 320)
+        chart("f1", figure, "Test macro-F1 against the share of values hidden", 350)
+    with right:
+        _information(sweep, results)
     _training(sweep, running, empty)
     _scores(sweep, scores)
+
+
+def _information(sweep: Sweep, results: Results) -> None:
+    estimator, mechanism = sweep.estimator_runs[0].method.name, sweep.gaps.mechanism.name
+    card = st.card(
+        "Information lost",
+        help=f"The estimate is H(Y) minus the calibrated test cross-entropy of {estimator} under "
+        f"{mechanism}, against its value at μ = 0. The Bound page explains the bounds.",
+        key="information",
+        height="stretch",
+    )
+    losses, standing = [], "The bound appears once the dataset is downloaded."
+    with card:
+        if data.at_hand(sweep.source):
+            bound = bound_of(sweep.source.load())
+            changes = estimated_change(sweep.estimator_runs, results)
+            losses = [Loss(f"estimate ({estimator})", bound, changes, style.colour(estimator))]
+            standing = bound.standing
+            if bound.covers != "nothing" and mechanism != "u-mcar":
+                standing += " It is stated for u-mcar."
+        figure = information_loss(losses, sweep.gaps.rate, empty="Press Run")
+        chart("information", figure, "Bounds and estimated information loss", 320)
+        st.caption(standing)
 
 
 def _training(sweep: Sweep, running: bool, empty: str) -> None:
     curves = service.engine().curves(sweep.chosen)
     if not any(method.uses_backbone for method in sweep.methods):
         empty = "No network is trained"
-    at = f"at μ = {sweep.gaps.rate:g}"
-    left, right = st.columns(2)
-    with left.card(
-        f"Loss {at}",
-        help="Validation loss, one line per seed with the first in bold. Dotted: the first seed's "
-        "training loss.",
-    ):
-        chart("loss", loss_curves(sweep.chosen, curves, empty), "Loss by epoch", 190, running)
-    with right.card(f"Validation F1 {at}", help="One line per seed, with the first in bold."):
-        figure = validation_curves(sweep.chosen, curves, empty)
-        chart("validation", figure, "Validation macro-F1 by epoch", 190, running)
+    seeds = "One line per seed, with the first in bold."
+    panels = [
+        ("loss", "Loss", loss_curves, f"On validation nodes. {seeds} Dotted: its training loss."),
+        ("validation", "Validation F1", validation_curves, seeds),
+    ]
+    if any(isinstance(method, Egs) for method in sweep.methods):
+        panels.append(("egs", "EGS convergence", run_convergence, f"The relative change. {seeds}"))
+    for column, (name, title, draw, note) in zip(st.columns(len(panels)), panels, strict=True):
+        with column.card(f"{title} at μ = {sweep.gaps.rate:g}", help=note):
+            chart(name, draw(sweep.chosen, curves, empty), f"{title}, step by step", 190, running)
 
 
 def _scores(sweep: Sweep, scores: SweepScores) -> None:
     with st.card(f"Test scores at μ = {sweep.gaps.rate:g}", key="scores"):
-        st.markdown(scores.sentence() or "No run has finished at this rate yet.")
+        st.markdown(scores.sentence())
         areas = {name: scores.auc(name) for name in scores.chosen}
-        score_table(standings(scores.chosen, scores.results), "Method", areas)
-        st.caption(
-            "Means ± 95% intervals over seeds. Differences in macro-F1 are paired by seed. AUC is "
-            "the mean height of the F1 curve. Imputation error is the root mean squared error on "
-            "hidden entries, with continuous columns in standard deviations."
-        )
+        score_table(standings(scores.chosen, scores.results), areas=areas)
         with st.container(horizontal=True, vertical_alignment="center"):
             download_runs(sweep.runs, scores.results, f"gmdash-{sweep.source.dataset.name}")
             st.code(sweep.command, "bash", wrap_lines=True)

@@ -14,6 +14,10 @@ from gmdash.ui.link import Link
 # Title → script and icon.
 PAGES = {
     "Explore": ("app.py", "show_chart"),
+    "Datasets": ("pages/Datasets.py", "hub"),
+    "Missingness": ("pages/Missingness.py", "grid_on"),
+    "EGS": ("pages/EGS.py", "cycle"),
+    "Bound": ("pages/Bound.py", "functions"),
 }
 
 # The theme has no setting for these, and the defaults push the charts off a laptop's screen.
@@ -27,7 +31,7 @@ _SPACING = """<style>
 
 
 @contextmanager
-def page(title: str) -> Iterator[Controls]:
+def page(title: str, inherit_dataset: bool = True) -> Iterator[Controls]:
     st.set_page_config(f"{title} · gmdash", "🕸️", layout="wide")
     st.html(_SPACING)
     with st.sidebar:
@@ -35,7 +39,7 @@ def page(title: str) -> Iterator[Controls]:
         with st.container(gap="xxsmall"):
             for name, (script, icon) in PAGES.items():
                 st.page_link(script, label=name, icon=f":material/{icon}:")
-    link = Link.of(title)
+    link = Link.of(title, inherit_dataset)
     link.open()
     with explained():
         yield Controls(link)

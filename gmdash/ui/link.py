@@ -24,16 +24,17 @@ class Link:
     values: Query = field(default_factory=dict)
     published: Query = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)  # names changed since the last publish
     changed_at: float = float("-inf")
     _used: Query = field(default_factory=dict)
     _unread: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, page: str) -> "Link":
-        """A page that is opened for the first time starts on the dataset last looked at."""
+    def of(cls, page: str, inherit_dataset: bool = False) -> "Link":
+        """A page that is opened for the first time can start on the dataset last looked at."""
         if f"link:{page}" not in st.session_state:
             last = st.session_state.get("link")
-            dataset = last.published.get("dataset", [])[:1] if last else []
+            dataset = last.published.get("dataset", [])[:1] if last and inherit_dataset else []
             st.session_state[f"link:{page}"] = cls(page, {"dataset": dataset} if dataset else {})
         link: Link = st.session_state[f"link:{page}"]
         return link
@@ -60,11 +61,11 @@ class Link:
 
     def change(self, values: Query) -> None:
         self.values = self.values | values
+        self.touched |= values.keys()
         self.changed_at = time.monotonic()
 
     def replace(self, values: Query) -> None:
-        self.values = {}
-        self.change(values)
+        self.values, self.changed_at = dict(values), time.monotonic()
 
     def keep(self, name: str, texts: list[str]) -> None:
         """Have the URL hold this."""
@@ -76,7 +77,7 @@ class Link:
             names = ", ".join(sorted(self._unread))
             self.notices.append(f"Ignored in this link, having no use here: {names}.")
             self._unread = set()
-        self.published = self._used
+        self.published, self.touched = self._used, set()
         if _url() != self.published:
             st.query_params.from_dict(self.published)
 

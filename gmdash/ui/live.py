@@ -45,6 +45,11 @@ def start(link: Link, tasks: Sequence[Task], label: str, fresh: bool = False) ->
     service.engine().submit(tasks, label, (link.page, link.published), fresh)
 
 
+def placeholder(running: bool) -> str:
+    """What a chart says while it has no data."""
+    return "Waiting for the first result" if running else "Press Run"
+
+
 def _busy(engine: Engine) -> bool:
     return engine.starting or any(job.active for job in engine.jobs)
 

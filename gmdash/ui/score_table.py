@@ -12,12 +12,14 @@ from gmdash.ui.live import Results
 
 
 def score_table(
-    rows: Sequence[Standing], subject: str, areas: Mapping[str, Estimate | None] | None = None
+    rows: Sequence[Standing],
+    measure: str = "macro-F1",
+    areas: Mapping[str, Estimate | None] | None = None,
 ) -> None:
     st.table(
         [
             {
-                subject: row.name,
+                "Method": row.name + " (did not converge)" * (row.unconverged > 0),
                 "Macro-F1": _score(row, "f1"),
                 "Accuracy": _score(row, "accuracy"),
                 "Against the leader": _difference(row),
@@ -30,6 +32,12 @@ def score_table(
         border="horizontal",
         hide_index=True,
         alt="Test scores",
+    )
+    st.caption(
+        f"Means ± 95% intervals over seeds. Differences in {measure} are paired by seed. "
+        + "AUC is the mean height of the F1 curve. " * bool(areas)
+        + "Imputation error is the root mean squared error on hidden entries, with continuous "
+        "columns in standard deviations."
     )
 
 

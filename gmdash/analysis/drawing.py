@@ -1,0 +1,74 @@
+"""Where to put the nodes in a picture of a graph. A large graph is sampled."""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gmdash.arrays import Ints
+from gmdash.datasets import Graph
+from gmdash.seeding import stream
+
+MAX_NODES = 600
+MAX_EDGES = 3000
+FAN_OUT = 4  # neighbours followed from each node, so that a hub does not fill the sample
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Plain lists, so that it can be stored with a result."""
+
+    nodes: list[int]
+    labels: list[int]
+    x: list[float]
+    y: list[float]
+    edges: list[list[int]]  # positions in `nodes`
+    class_names: list[str]
+    note: str  # what was left out
+
+
+@lru_cache(maxsize=4)
+def drawing_of(graph: Graph) -> Drawing:
+    return draw(graph, np.empty((0, 2), int))
+
+
+def draw(graph: Graph, links: Ints) -> Drawing:
+    """The ends of `links` are always in the picture. Only the graph's own edges place them."""
+    import networkx as nx
+
+    rng = stream(0, "drawing")
+    nodes = _sample(graph, list(dict.fromkeys(links.ravel().tolist())), rng)
+    topology = graph.topology.subgraph(nodes)
+    places = nx.forceatlas2_layout(
+        nx.from_scipy_sparse_array(topology.adjacency), max_iter=80, gravity=5, seed=0
+    )
+    x, y = np.array([places[index] for index in range(len(nodes))], float).round(2).T
+    edges = rng.permutation(topology.pairs)[:MAX_EDGES]
+    note = ""
+    if len(nodes) < graph.nodes or len(edges) < graph.topology.edges:
+        note = (
+            f"Shows {len(nodes):,} of {graph.nodes:,} nodes and "
+            f"{len(edges):,} of {graph.topology.edges:,} edges."
+        )
+    lists = (values.tolist() for values in (nodes, graph.y[nodes], x, y, edges))
+    return Drawing(*lists, class_names=list(graph.class_names), note=note)  # type: ignore[misc]
+
+
+def _sample(graph: Graph, first: list[int], rng: np.random.Generator) -> Ints:
+    """Spread outwards from `first`, or from random nodes, so that the sample hangs together."""
+    if graph.nodes <= MAX_NODES:
+        return np.arange(graph.nodes)
+    adjacency, starts = graph.topology.adjacency, iter(rng.permutation(graph.nodes).tolist())
+    taken = dict.fromkeys(first or [next(starts) for _ in range(12)])
+    frontier = deque(taken)
+    while len(taken) < MAX_NODES:
+        if frontier:
+            node = frontier.popleft()
+            around = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]]
+            found = rng.permutation(around)[:FAN_OUT].tolist()
+        else:
+            found = [next(starts)]
+        frontier.extend(node for node in found if node not in taken)
+        taken.update(dict.fromkeys(found))
+    return np.sort(list(taken)[:MAX_NODES])

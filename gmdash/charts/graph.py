@@ -1,0 +1,92 @@
+"""Pictures of a graph."""
+
+from collections.abc import Iterable, Sequence
+
+from gmdash.analysis.drawing import Drawing
+from gmdash.arrays import Floats
+from gmdash.charts import style
+from gmdash.charts.style import Figure, Trace
+from gmdash.datasets import UNLABELLED
+
+
+def _segments(drawing: Drawing, pairs: Iterable[Sequence[int]], colour: str, width: float) -> Trace:
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for first, second in pairs:
+        x += [drawing.x[first], drawing.x[second], None]
+        y += [drawing.y[first], drawing.y[second], None]
+    line = {"color": colour, "width": width}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip"}
+
+
+def _picture(drawing: Drawing, traces: list[Trace]) -> Figure:
+    faint = style.translucent(style.NEUTRAL, 0.45 if len(drawing.edges) < 1000 else 0.22)
+    edges = _segments(drawing, drawing.edges, faint, 0.6) | {"showlegend": False}
+    hidden, margin = {"visible": False}, {"l": 4, "r": 4, "t": 4, "b": 4}
+    return style.figure([edges, *traces], hidden, hidden, margin=margin)
+
+
+def _classes(drawing: Drawing, size: float, opacity: float) -> list[Trace]:
+    traces = []
+    for label in sorted(set(drawing.labels)):
+        places = [index for index, found in enumerate(drawing.labels) if found == label]
+        known = label != UNLABELLED
+        colour = style.category(label) if known else style.NEUTRAL
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": style.class_label(drawing.class_names[label]) if known else "unlabelled",
+                "x": [drawing.x[index] for index in places],
+                "y": [drawing.y[index] for index in places],
+                "text": [f"node {drawing.nodes[index]}" for index in places],
+                "hoverinfo": "text+name",
+                "marker": {"color": colour, "size": size, "opacity": opacity},
+            }
+        )
+    return traces
+
+
+def by_class(drawing: Drawing) -> Figure:
+    return _picture(drawing, _classes(drawing, 6, 0.9))
+
+
+def with_links(drawing: Drawing, pairs: Sequence[Sequence[int]]) -> Figure:
+    """`pairs` are new links between nodes of the drawing, by their number in the graph."""
+    place = {node: index for index, node in enumerate(drawing.nodes)}
+    kinds: dict[str, list[list[int]]] = {
+        "within a class": [],
+        "across classes": [],
+        "unlabelled": [],
+    }
+    for pair in pairs:
+        ends = [place[node] for node in pair]
+        labels = {drawing.labels[end] for end in ends}
+        kinds[list(kinds)[2 if UNLABELLED in labels else len(labels) - 1]].append(ends)
+    links = []
+    for (kind, found), dash in zip(kinds.items(), ("solid", "dot", "dash"), strict=True):
+        if found:
+            trace = _segments(drawing, found, style.colour("egs"), 1.8)
+            trace["line"]["dash"] = dash
+            links.append(trace | {"name": f"new link, {kind}"})
+    return _picture(drawing, [*_classes(drawing, 5, 0.8), *links])
+
+
+def with_gaps(drawing: Drawing, shares: Floats) -> Figure:
+    nodes = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": drawing.x,
+        "y": drawing.y,
+        "hovertemplate": "%{marker.color:.0%} hidden<extra></extra>",
+        "showlegend": False,
+        "marker": {
+            "color": shares.round(3).tolist(),
+            "cmin": 0,
+            "cmax": 1,
+            "size": 6,
+            "colorscale": [[0, style.OBSERVED], [1, style.HIDDEN]],
+            "colorbar": {"thickness": 8, "tickformat": ".0%", "outlinewidth": 0, "len": 0.7},
+        },
+    }
+    return _picture(drawing, [nodes])

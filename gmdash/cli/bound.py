@@ -1,0 +1,43 @@
+"""gmdash bound"""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from gmdash.analysis.bound import bound_of
+from gmdash.cli import options
+from gmdash.cli.options import Device, Format, single
+from gmdash.cli.output import print_rows, report_failures
+from gmdash.cli.work import compute, load
+from gmdash.datasets import DATASETS, Source
+from gmdash.experiments.information import DEFAULT_SEEDS, bound_rows, uniform_sweep
+from gmdash.experiments.overrides import Overrides
+from gmdash.experiments.store import Store
+from gmdash.experiments.table import run_rows
+from gmdash.training import BACKBONES, Training
+
+
+def bound(
+    dataset: options.DatasetOption = "synthetic",
+    seeds: options.SeedsOption = DEFAULT_SEEDS,
+    backbone: Annotated[str, Option(help="The classifier behind the estimate.")] = "gcn",
+    largest_component: options.ComponentOption = False,
+    settings: options.SetOption = None,
+    device: options.DeviceOption = Device.auto,
+    workers: options.WorkersOption = None,
+    fresh: options.FreshOption = False,
+    form: options.FormatOption = Format.table,
+) -> None:
+    """Print the sparsity bound, the trivial bound and the estimated change in bits per node."""
+    data, network = DATASETS[dataset], BACKBONES[backbone]
+    overrides = Overrides(settings or (), [Training, data, network])
+    source = Source(single(overrides, data), largest_component)
+    sweep = uniform_sweep(
+        source, range(seeds), single(overrides, network), single(overrides, Training)
+    )
+    limit = bound_of(load(source))
+    results = compute(Store(), sweep.runs, device, workers, fresh)
+    print_rows(bound_rows(limit, sweep, results), form)
+    print(limit.standing, file=sys.stderr)
+    report_failures(run_rows(sweep.runs, results))

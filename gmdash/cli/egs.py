@@ -1,0 +1,56 @@
+"""gmdash egs"""
+
+import sys
+from typing import Annotated
+
+from typer import Exit, Option
+
+from gmdash.cli import options
+from gmdash.cli.options import Device, Format, single
+from gmdash.cli.output import print_rows
+from gmdash.cli.work import compute
+from gmdash.datasets import DATASETS, Source
+from gmdash.experiments.egs_trace import EgsTrace, convergence
+from gmdash.experiments.overrides import Overrides
+from gmdash.experiments.presets import PRESETS
+from gmdash.experiments.run import Gaps
+from gmdash.experiments.store import Store
+from gmdash.methods.egs import Egs
+from gmdash.missingness import MECHANISMS
+
+
+def egs(
+    dataset: options.DatasetOption = "synthetic",
+    mechanism: Annotated[str, Option(help="How values go missing.")] = "u-mcar",
+    rate: Annotated[float, Option(help="Share hidden, 0 to 1.")] = 0.35,
+    as_printed: Annotated[bool, Option("--as-printed", help="Leave X₀ unscaled.")] = False,
+    seed: Annotated[int, Option(min=0, help="Picks the mask.")] = 0,
+    largest_component: options.ComponentOption = False,
+    settings: options.SetOption = None,
+    preset: options.PresetOption = None,
+    device: options.DeviceOption = Device.auto,
+    fresh: options.FreshOption = False,
+    form: options.FormatOption = Format.table,
+) -> None:
+    """Print EGS's objective, its three terms and the relative change at each iteration."""
+    data, rule = DATASETS[dataset], MECHANISMS[mechanism]
+    given = [*(settings or ()), *(["egs.as_printed=true"] if as_printed else [])]
+    presets = [PRESETS[name] for name in preset or ()]
+    overrides = Overrides(given, [data, rule, Egs], presets)
+    source = Source(
+        single(overrides, data), largest_component or any(p.largest_component for p in presets)
+    )
+    task = EgsTrace(source, Gaps(single(overrides, rule), rate), single(overrides, Egs), seed)
+
+    store = Store()
+    result = compute(store, [task], device, 1, fresh)[task.key]
+    if result.error:
+        print(f"Failed: {result.error}", file=sys.stderr)
+        raise Exit(1)
+    curve = store.curves([task])[task.key]["egs"]
+    rows = [
+        {"iteration": count, **dict(zip(curve, point, strict=True))}
+        for count, point in enumerate(zip(*curve.values(), strict=True), 1)
+    ]
+    print_rows([row | {"hidden_error": row.get("hidden_error")} for row in rows], form, digits=9)
+    print(convergence(curve["change"], result.values["converged"]), file=sys.stderr)

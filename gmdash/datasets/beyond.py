@@ -1,0 +1,134 @@
+"""Graphs that neither paper uses."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gmdash.arrays import Ints
+from gmdash.datasets.base import Dataset
+from gmdash.datasets.files import pinned
+from gmdash.datasets.graph import UNLABELLED, Graph
+
+
+def _read(path: Path, **options: Any) -> Any:
+    import pandas as pd
+
+    return pd.read_csv(path, **options)
+
+
+def _from_table(
+    features: Any, labels: Any, links: Ints, class_names: tuple[str, ...] = ()
+) -> Graph:
+    """`links` holds ids from the table's index. A link to an id that has no row is dropped."""
+    pairs = features.index.get_indexer(links.ravel()).reshape(-1, 2)
+    return Graph.build(
+        features.to_numpy(np.float32),
+        labels.to_numpy(),
+        pairs[(pairs >= 0).all(axis=1)],
+        class_names=class_names,
+        feature_names=dict(enumerate(features.columns)),
+    )
+
+
+class Tolokers(Dataset):
+    name = "tolokers"
+    summary = (
+        "11,758 crowd workers, linked by shared tasks and labelled by whether they were banned."
+    )
+    source = "github.com/yandex-research/heterophilous-graphs"
+    credit = "Likhobaba, Pavlichenko and Ustalov (2023), packed by Platonov et al. (ICLR 2023)"
+    licence = "MIT (the repository); the Toloka source is CC BY 4.0"
+    files = pinned("heterophilous/tolokers.npz")
+    caveats = (
+        "The classes are about 80:20, so accuracy misleads.",
+        "The four rates sum to 1, as do the four education columns, so one hidden cell of either "
+        "group can be worked out from the rest.",
+    )
+
+    def build(self, paths: list[Path]) -> Graph:
+        names = (
+            *(f"{outcome} rate" for outcome in ("approved", "skipped", "expired", "rejected")),
+            *(f"education: {level}" for level in ("none", "basic", "middle", "high")),
+            *("English in profile", "English test passed"),
+        )
+        with np.load(paths[0], allow_pickle=False) as data:
+            arrays = (data["node_features"], data["node_labels"], data["edges"])
+            return Graph.build(*arrays, feature_names=dict(enumerate(names)))
+
+
+class Nba(Dataset):
+    name = "nba"
+    summary = "403 basketball players linked on Twitter, with 95 features and a salary class."
+    source = "github.com/EnyanDai/FairGNN"
+    credit = "Dai and Wang (WSDM 2021), from the Kaggle set Social Power NBA and Twitter"
+    licence = "None stated"
+    files = pinned("nba/nba.csv", "nba/nba_relationship.txt")
+    caveats = (
+        "The rows are real people. The sensitive attribute, country, is not a feature.",
+        "90 players have no label; they stay in the graph and are in no split.",
+        "Undefined rates, such as 3P% without an attempt, seem to have been filled with 0.",
+    )
+
+    def build(self, paths: list[Path]) -> Graph:
+        table = _read(paths[0], index_col="user_id")
+        links = np.loadtxt(paths[1], dtype=np.int64)  # some ids are too large for floats
+        return _from_table(table.drop(columns=["SALARY", "country"]), table["SALARY"], links)
+
+
+class German(Dataset):
+    name = "german"
+    summary = "1,000 loan applicants with 27 features, labelled as good or bad credit risks."
+    source = "github.com/chirag126/nifty"
+    credit = (
+        "Hofmann's German Credit table (UCI), with edges by Agarwal, Lakkaraju and Zitnik (2021)"
+    )
+    licence = "MIT (the repository)"
+    files = pinned("german/german.csv", "german/german_edges.txt")
+    caveats = (
+        "The edges were computed from the complete features, so they leak values that get hidden.",
+        "The sensitive attribute, Gender, is among the features, with 1 for female.",
+    )
+
+    def build(self, paths: list[Path]) -> Graph:
+        table = _read(paths[0])
+        table["Gender"] = table["Gender"] == "Female"
+        features = table.drop(columns=["GoodCustomer", "PurposeOfLoan", "OtherLoansAtStore"])
+        links = np.loadtxt(paths[1]).astype(np.int64)
+        return _from_table(features, table["GoodCustomer"] == 1, links, ("bad", "good"))
+
+
+COUNTY_COLUMNS = (
+    *(f"{owner}_owned_firms_2007" for owner in ("black", "asian", "hispanic", "women")),
+    *("manufacturer_shipments_2007", "mercent_whole_sales_2007", "accommodation_food_service_2007"),
+    *("mean_work_travel_2019", "poverty_2019", "bachelors_2019", "median_age_2019"),
+    *("median_household_income_2019", "household_has_broadband_2019", "housing_mobile_homes_2019"),
+    *("unemployment_rate_2019", "uninsured_2019"),
+)
+
+
+class UsCounties(Dataset):
+    name = "us-counties"
+    summary = "3,142 neighbouring US counties, metro or not. A quarter of the cells are real gaps."
+    source = (
+        "github.com/miguelperez94/reduction_dti_ratio_united_states (a copy of OpenIntro's table) "
+        "and github.com/turibe/us-county-adjacency"
+    )
+    credit = (
+        "OpenIntro, from US Census, USDA and BLS tables; Census adjacency mended by Tomas Uribe"
+    )
+    licence = "None stated for this copy of the table (OpenIntro's package is GPL-3); adjacency MIT"
+    files = pinned("us_counties/county_complete.csv", "us_counties/county_adjacency.tsv")
+    caveats = (
+        "The gaps are far from random: small counties have more. μ hides observed cells on top.",
+        "16 of the table's columns are used. Population and density nearly define the label, and "
+        "are left out.",
+        "Borders with the 94 territories and retired codes that have no row are dropped.",
+        "Joining the two tables is this project's idea, so there are no published scores.",
+    )
+
+    def build(self, paths: list[Path]) -> Graph:
+        table = _read(paths[0], index_col="fips", usecols=["fips", "metro_2013", *COUNTY_COLUMNS])
+        links = _read(paths[1], sep="\t")[["county_id", "adjacent_county_id"]].to_numpy()
+        labels = table["metro_2013"].fillna(UNLABELLED)
+        return _from_table(table[list(COUNTY_COLUMNS)], labels, links, ("non-metro", "metro"))

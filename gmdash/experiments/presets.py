@@ -1,0 +1,49 @@
+"""Named bundles of settings, for the command line and the pages alike."""
+
+from typing import ClassVar
+
+from gmdash.parts import Part, Registry
+
+
+class Preset(Part):
+    values: ClassVar[dict[str, str]]  # by full name; those of parts not in use have no effect
+    split: ClassVar[str | None] = None
+    largest_component: ClassVar[bool] = False
+
+
+class Strong(Preset):
+    name = "strong"
+    summary = "Much stronger MNAR than the mild defaults of Ferrini et al.'s code."
+    values: ClassVar = {"fd-mnar.ratio": "4", "fd-mnar.quantile": "0.5", "cd-mnar.ratio": "4"}
+
+
+class EgsPaper(Preset):
+    name = "egs-paper"
+    summary = "The EGS paper's classifier and split: width 1,024, dropout 0.9, 500 epochs."
+    values: ClassVar = {
+        "hidden": "1024",
+        "dropout": "0.9",
+        "lr": "0.001",
+        "epochs": "500",
+        "patience": "500",
+        "stop_on": "accuracy",
+    }
+    split = "per-class"
+
+
+class FpPaper(Preset):
+    name = "fp-paper"
+    summary = "The FP paper's classifier and split, on the largest component."
+    values: ClassVar = {
+        "hidden": "64",
+        "lr": "0.005",
+        "epochs": "10000",
+        "patience": "200",
+        "stop_on": "accuracy",
+        "per-class.val_includes_train": "true",
+    }
+    split = "per-class"
+    largest_component = True
+
+
+PRESETS: Registry[Preset] = Registry("preset", [Strong, EgsPaper, FpPaper])

@@ -1,0 +1,5 @@
+"""The Bound page."""
+
+from gmdash.ui import bound
+
+bound.show()

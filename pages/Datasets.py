@@ -1,0 +1,5 @@
+"""The Datasets page."""
+
+from gmdash.ui import datasets
+
+datasets.show()

@@ -1,0 +1,5 @@
+"""The EGS page."""
+
+from gmdash.ui import egs
+
+egs.show()

@@ -1,0 +1,5 @@
+"""The Missingness page."""
+
+from gmdash.ui import missingness
+
+missingness.show()
