@@ -41,7 +41,9 @@ def of_network(method=METHODS["gnnmim"], backbone=BACKBONES["gcn"]):
 def of_scoring():
     task = small_run(method=METHODS["mean"](), test_gaps=run.Gaps(SMcar(), 0.5))
     (row,) = run.Run.compute([task], "cpu", trainer.ignore)
-    return [row[name] for name in ("f1", "accuracy", "imputation_rmse", "achieved_rate")]
+    return [
+        row[name] for name in ("f1", "accuracy", "imputation_rmse", "information", "achieved_rate")
+    ]
 
 
 PROBES = (

@@ -33,7 +33,9 @@ def histogram(graph: Graph, column: int, groups: dict[str, Bools]) -> Histogram:
     discrete = len(centres) <= BINS
     if not discrete:
         low, high = np.quantile(values[present], [0.005, 0.995])
-        centres = np.linspace(*((low, high) if low < high else centres[[0, -1]]), BINS)
+        if low == high:
+            low, high = centres[0], centres[-1]
+        centres = np.linspace(low, high, BINS)
     bins = np.searchsorted((centres[1:] + centres[:-1]) / 2, values)
     counts = {
         k: np.bincount(bins[rows & present], minlength=len(centres)) for k, rows in groups.items()

@@ -74,17 +74,11 @@ def separation(original: Sequence[float], perturbed: Sequence[float]) -> Separat
 
 def verdict(separations: dict[str, Separation], labels_suffice: bool, sparse: bool) -> str:
     """One line. `labels_suffice` says that label propagation is not clearly behind."""
-    features, graph = (
-        all(found.matters for name, found in separations.items() if name.endswith(mode))
-        for mode in ("features", "graph")
-    )
-    if not features:
-        what = "the features are" if graph else "neither the features nor the graph is"
-        return f"Not a useful benchmark: {what} {'not ' * graph}shown to matter."
     if labels_suffice:
-        return "A weak benchmark: the edges and labels alone do as well as the features."
-    if not graph:
-        return "A weak benchmark for graph methods: the features matter, the graph is not shown to."
+        return "A weak benchmark: the edges and labels alone do about as well, with no features."
+    if harmless := [name for name, found in separations.items() if not found.matters]:
+        changes = " or ".join(harmless)
+        return f"Not shown to be a useful benchmark: the score is not clearly lower with {changes}."
     if sparse:
         return "A useful benchmark, but its features are mostly zeros, so hiding them tests little."
     return "A useful benchmark: both the features and the graph matter."

@@ -105,24 +105,32 @@ def mask_matrix(graph: Graph, columns: Ints, states: Ints, labels: Ints) -> Figu
     )
 
 
-def achieved_rates(title: str, rates: Mapping[str, Rates], requested: float) -> Figure:
-    """A bar per mechanism in each group, and a dashed line at the rate asked for."""
+def achieved_rates(
+    title: str, rates: Mapping[str, Rates], requested: float, ticks: Sequence[str] | None = None
+) -> Figure:
+    """A bar per mechanism in each group, and a dashed line at the rate asked for.
+
+    `ticks` stand in for long group names. That chart is the wide one, and carries the legend.
+    """
+    names = ticks or [style.plain(name[:12]) for name in next(iter(rates.values()))]
     traces = [
         {
             "type": "bar",
             "name": mechanism,
-            "x": [style.plain(name) for name in groups],
+            "x": list(range(len(groups))),
+            "hovertext": [style.plain(name) for name in groups],
             "y": list(groups.values()),
             "marker": {"color": style.category(index)},
-            "hovertemplate": "%{x}: %{y:.1%}",
+            "hovertemplate": "%{hovertext}: %{y:.1%}",
         }
         for index, (mechanism, groups) in enumerate(rates.items())
     ]
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": requested, "y1": requested}
     return style.figure(
         traces,
-        style.axis(title, type="category"),
-        style.axis("Share hidden", range=[0, 1.02], **_SHARE),
+        style.axis(title, tickvals=list(range(len(names))), ticktext=list(names)),
+        style.axis("Share hidden", **_SHARE),
+        showlegend=ticks is not None,
         shapes=[line | {"line": {"color": style.NEUTRAL, "dash": "dash", "width": 1.5}}],
     )
 
@@ -132,7 +140,7 @@ def seed_scores(scores: Mapping[str, Mapping[int, float]], empty: str = "") -> F
     traces = [
         {
             "type": "box",
-            "name": name,
+            "name": name.replace(" ", "<br>"),
             "y": list(seeds.values()),
             "boxpoints": "all",
             "pointpos": 0,
@@ -142,7 +150,13 @@ def seed_scores(scores: Mapping[str, Mapping[int, float]], empty: str = "") -> F
         }
         for index, (name, seeds) in enumerate(scores.items())
     ]
-    x = style.axis("", type="category", categoryarray=list(scores), range=[-0.5, len(scores) - 0.5])
+    x = style.axis(
+        "",
+        type="category",
+        categoryarray=[trace["name"] for trace in traces],
+        tickangle=0,
+        range=[-0.5, len(scores) - 0.5],
+    )
     y = style.axis("Test macro-F1")
     return style.figure(traces, x, y, empty, showlegend=False, margin=style.NO_LEGEND)
 

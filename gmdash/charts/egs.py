@@ -22,15 +22,15 @@ PANELS = {
     "structure_fidelity": "Structure fidelity λ₂‖Δ − Δ₀‖²",
     "hidden_error": "Error on hidden entries",
 }
-# The forms of EGS share its colour and differ in their dashes.
-_DASHES = dict(
-    zip(
-        (SCALED, PRINTED, *ABLATIONS.values()),
-        ("solid", "dot", "dash", "dashdot", "longdash", "2px,7px"),
-        strict=True,
-    )
-)
-_MARKERS = dict(zip(_DASHES, ("star", "x", "circle", "square", "diamond", "cross"), strict=True))
+# Form → colour, dash and marker. The ablations are not the method, and do not take its colour.
+_LOOKS = {
+    SCALED: (style.colour("egs"), "solid", style.symbol("egs")),
+    PRINTED: (style.colour("egs"), "dot", "x"),
+    **{
+        name: (style.category(index), "solid", "circle")
+        for index, name in enumerate(ABLATIONS.values())
+    },
+}
 _LOG = {"type": "log", "exponentformat": "power"}
 
 
@@ -39,8 +39,9 @@ def _iterations(length: int) -> dict[str, Any]:
 
 
 def _line(form: str, values: Sequence[float], name: str) -> Trace:
-    trace = step_line(name, values, style.colour("egs"), dash=_DASHES[form], width=1.5)
-    return trace | {"mode": "lines+markers", "marker": {"size": 6, "symbol": _MARKERS[form]}}
+    colour, dash, symbol = _LOOKS[form]
+    trace = step_line(name, values, colour, dash=dash, width=1.5)
+    return trace | {"mode": "lines+markers", "marker": {"size": 6, "symbol": symbol}}
 
 
 def _squeeze(trace: Trace) -> dict[str, Any]:
@@ -77,7 +78,7 @@ def iteration_panels(form: str, curve: Curve, start_error: float | None, empty: 
         if measure == "hidden_error" and start_error is not None and not scale:
             trace |= {"x": [0, *trace["x"]], "y": [start_error, *trace["y"]]}
         traces.append(trace)
-        left, top = 0.57 * column, 0.96 - 0.35 * row
+        left, top = 0.57 * column, 0.96 - 0.365 * row
         shown = {"showticklabels": length > 0}
         layout[f"xaxis{suffix}"] = (
             style.axis("Iteration" * (row == 2), domain=[left, left + 0.43], anchor=f"y{suffix}")
@@ -85,7 +86,7 @@ def iteration_panels(form: str, curve: Curve, start_error: float | None, empty: 
             | shown
         )
         layout[f"yaxis{suffix}"] = (
-            {"domain": [max(top - 0.26, 0), top], "anchor": f"x{suffix}", "zeroline": False}
+            {"domain": [max(top - 0.23, 0), top], "anchor": f"x{suffix}", "zeroline": False}
             | {"nticks": 4, "tickfont": {"size": 11}, "exponentformat": "e", "automargin": True}
             | scale
             | shown
@@ -134,8 +135,9 @@ def sensitivity(
 ) -> Figure:
     traces = []
     for form, points in curves.items():
-        band, line = style.banded_line(form, points, style.colour("egs"), _MARKERS[form])
-        line["line"]["dash"] = _DASHES[form]
+        colour, dash, symbol = _LOOKS[form]
+        band, line = style.banded_line(form, points, colour, symbol)
+        line["line"]["dash"] = dash
         traces += [band, line]
     log = max(values) > 20 * min(values)
     low, high = (math.log10(v) if log else v for v in (min(values), max(values)))

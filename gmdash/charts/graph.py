@@ -64,10 +64,11 @@ def with_links(drawing: Drawing, pairs: Sequence[Sequence[int]]) -> Figure:
         labels = {drawing.labels[end] for end in ends}
         kinds[list(kinds)[2 if UNLABELLED in labels else len(labels) - 1]].append(ends)
     links = []
-    for (kind, found), dash in zip(kinds.items(), ("solid", "dot", "dash"), strict=True):
+    colours = (style.colour("egs"), "#c8323c", style.NEUTRAL)
+    for (kind, found), colour in zip(kinds.items(), colours, strict=True):
         if found:
-            trace = _segments(drawing, found, style.colour("egs"), 1.8)
-            trace["line"]["dash"] = dash
+            trace = _segments(drawing, found, style.translucent(colour, 0.75), 1.4)
+            trace["line"]["dash"] = "solid" if kind == "within a class" else "dot"
             links.append(trace | {"name": f"new link, {kind}"})
     return _picture(drawing, [*_classes(drawing, 5, 0.8), *links])
 

@@ -14,12 +14,12 @@ NEUTRAL = "#858c98"
 
 # Distinct under the common kinds of colour blindness, on light and dark backgrounds.
 PALETTE = (
-    *("#3f90da", "#e76300", "#ffa90e", "#9a44cf", "#bd1f01"),
+    *("#3f90da", "#e76300", "#ffa90e", "#8a33bd", "#bd1f01"),
     *("#a96b59", "#b9ac70", "#94a4a2", "#92dadd", "#717581"),
 )
 # For classes, datasets and mechanisms: Okabe and Ito's colours first.
 CATEGORIES = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
+    *("#1a82c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
     *("#d55e00", "#b8ae1f", "#7a6fd0", "#8c6d4f", "#44aa99"),
 )
 OBSERVED, HIDDEN = "#56b4e9", "#d55e00"

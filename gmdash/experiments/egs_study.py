@@ -15,9 +15,9 @@ from gmdash.methods.fp import FeaturePropagation
 
 SCALED, PRINTED = "egs", "egs as printed"
 ABLATIONS = {
-    "no-lambda1": "without λ₁",
-    "no-lambda2": "without λ₂",
-    "neither": "without both",
+    "no-lambda1": "egs without λ₁",
+    "no-lambda2": "egs without λ₂",
+    "neither": "egs without both",
     "si": "EGS-si",
 }
 # Setting → its name in print, and the values tried.

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from gmdash.analysis.bound import Bound, ExactModel, binary_entropy, bound_of
+from gmdash.analysis.bound import Bound, ExactModel, bound_of
 from gmdash.charts import style
 from gmdash.charts.bound import Loss, entropy_curve, exact_loss, information_loss
 from gmdash.charts.scores import f1_by_dataset
@@ -46,9 +46,7 @@ def show() -> None:
         top, real = st.container(), st.container()
         _exact_model(controls)
         with top:
-            frame.heading(
-                controls, "How much can gaps destroy? Sparse features have little to lose."
-            )
+            frame.heading(controls, "How much information about the label can gaps destroy?")
             st.latex(FORMULA)
             st.caption(
                 "Ferrini et al.'s bound under `u-mcar`, per node: d features, a share s of zeros, "
@@ -100,8 +98,7 @@ def _view(bounds: dict[Sweep, Bound], whole_bound: bool, results: Results, runni
     left, right = st.columns(2)
     with left.card(
         "Information lost",
-        caption="Shaded: what the bound allows. Dashed: the trivial bound. Points: the estimate, "
-        "which needs Run.",
+        caption="Shaded: what the bound allows. Dashed: the trivial bound. Points: estimates.",
         help="The estimate is H(Y) minus the test cross-entropy of GNNmim, calibrated on "
         "validation nodes, against its value at μ = 0. It is a difference of two lower estimates, "
         "so it is no bound itself.",
@@ -141,7 +138,7 @@ def _row(loss: Loss) -> dict[str, str]:
         "Dataset": loss.name,
         "d": f"{bound.features:,}",
         "s": f"{bound.sparsity:.4f}",
-        "d·h₂(s)": f"{bound.features * binary_entropy(bound.sparsity):.2f}",
+        "d·h₂(s)": f"{bound.slope:.2f}",
         "H(Y)": f"{bound.label_entropy:.3f}",
         "Standing": bound.standing,
     }

@@ -98,8 +98,8 @@ def _rings(diagnosis: Diagnosis, zeros: float, results: Results, running: bool) 
     with st.card(
         "RINGS diagnostics",
         caption="Does the score fall when the features, or the graph, are emptied or shuffled?",
-        help=f"After Coupette et al. (2025). Kolmogorov–Smirnov permutation tests over {rings.SEEDS} "
-        f"seeds, Bonferroni-corrected, at {rings.LEVEL}.",
+        help="After Coupette et al. (2025). Kolmogorov–Smirnov permutation tests over "
+        f"{rings.SEEDS} seeds, Bonferroni-corrected, at {rings.LEVEL}.",
         key="rings",
     ):
         st.markdown(f"**{diagnosis.verdict(results, zeros) or 'The verdict needs all the runs.'}**")

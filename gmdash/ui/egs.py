@@ -31,7 +31,7 @@ MEASURES = {"f1": "macro-F1", "accuracy": "accuracy"}
 FORMS = {
     SCALED: (
         "Scaled",
-        "X₀ is scaled so that a fixed point exists. That cancels λ₂: κ sets the pace.",
+        "X₀ is scaled so that a fixed point exists. κ, not λ₂, then moves the structure.",
     ),
     PRINTED: ("As printed", "X₀ is left unscaled, and ℓ has no lower bound."),
 }
@@ -94,7 +94,7 @@ def _view(study: EgsStudy, measure: str, results: Results, running: bool) -> Non
             st.markdown(f"**{_outcome(result, curves[form])}**")
             start_error = result.values.get("start_error") if result else None
             figure = charts.iteration_panels(form, curves[form], start_error, empty)
-            chart(name, figure, f"{title} EGS by iteration", 440, running)
+            chart(name, figure, f"{title} EGS by iteration", 500, running)
 
     _scores(study, measure, results)
     if study.ablations:

@@ -113,7 +113,8 @@ def _rates(graph: Graph, split: Split, views: dict[Mechanism, GapView], rate: fl
     with st.card("Achieved rate", caption="The dashed line is the rate that was asked for."):
         for place, (title, rates) in zip(st.columns([2, 1, 1]), groups.items(), strict=True):
             with place:
-                figure = achieved_rates(title, rates, rate)
+                ticks = list(map(str, columns)) if title == "Feature" else None
+                figure = achieved_rates(title, rates, rate, ticks)
                 chart(f"rate-{title.lower()}", figure, f"Achieved rate by {title.lower()}", 300)
 
 
@@ -121,8 +122,8 @@ def _tree(graph: Graph, mechanism: CdMnar) -> None:
     tree, target = mechanism.tree(graph), frame.literal(graph.class_names[mechanism.target])
     with st.card(
         "The tree behind cd-mnar",
-        caption=f"A node of class {target} is up to {mechanism.ratio:g} times as likely to lose the "
-        f"features on its path. Each box counts class {target} among the nodes that reach it.",
+        caption=f"For nodes of class {target}, the features on their path have weight "
+        f"{mechanism.ratio:g}. Each box counts class {target} among the nodes that reach it.",
     ):
         if tree.get_n_leaves() > MOST_LEAVES:
             st.markdown(

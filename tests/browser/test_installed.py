@@ -10,7 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import points, press
+from tests.browser.steps import drawn, points, press
 from tests.support import ROOT, running, served, until
 
 PIP = [sys.executable, "-m", "pip", "-q"]
@@ -47,6 +47,8 @@ def test_installed(how, page, tmp_path, home):
     with served([*gmdash, "--no-browser"], **options) as (server, url):
         sockets = server.net_connections()
         assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+        page.goto(f"{url}/Missingness")  # a deep link on a fresh server
+        drawn(page, "tree")
         page.goto(f"{url}/?epochs=1000000&patience=1000000")
         expect(page.get_by_role("heading", name="Explore")).to_be_visible()
         press(page, "run")

@@ -91,6 +91,12 @@ def test_shift_and_a_failed_run(gmdash):
         ("run --seeds 0", "--seeds"),
         ("run --mechanism cd-mnar --set target=9", "are 0, 1"),
         ("run --split per-class --set nodes=30", "needs at least 21"),
+        ("run --preset mild", "strong"),
+        ("egs --set lambda1=0", "egs.lambda1 cannot be 0: it should be greater than 0"),
+        ("egs --set kappa=1.5", "egs.kappa cannot be 1.5"),
+        ("egs --set kappa=0.1 --set kappa=0.2", "one value"),
+        ("egs --rate 35", "write 0.35"),
+        ("bound --dataset nope", "cora"),
         ("describe --dataset nope", "tadpole"),
         ("--port 99999", "--port"),
     ],
@@ -99,6 +105,37 @@ def test_a_mistake_exits_2_with_the_valid_choices(gmdash, line, message):
     code, out, err = gmdash(line)
     assert (code, out) == (2, "")
     assert message in err
+
+
+def test_egs_converges_scaled_and_says_that_it_does_not_as_printed(gmdash):
+    code, out, err = gmdash("egs --set nodes=200 --format json")
+    rows = json.loads(out)
+    assert (code, err) == (0, f"Converged in {len(rows)} iterations.\n")
+    assert [row["iteration"] for row in rows] == list(range(1, len(rows) + 1))
+    for row in rows:
+        terms = (row[name] for name in ("dirichlet", "feature_fidelity", "structure_fidelity"))
+        assert row["objective"] == pytest.approx(sum(terms))
+
+    code, out, err = gmdash("egs --set nodes=200 --as-printed --format csv")
+    assert (code, len(out.splitlines())) == (0, 36)
+    assert err.startswith("Did not converge in 35 iterations")
+
+
+def test_bound_on_dense_data_is_empty_but_the_estimate_falls(gmdash):
+    code, out, err = gmdash("bound --seeds 1 --format csv")
+    rows = list(csv.DictReader(out.splitlines()))
+    assert (code, len(rows)) == (0, 11)
+    assert {(row["bound"], row["trivial_bound"]) for row in rows} == {("", "-1.0")}
+    assert float(rows[0]["estimate"]) == 0
+    assert -1.05 < float(rows[-1]["estimate"]) < -0.6
+    assert "does not apply" in err
+
+
+def test_bound_on_cora(gmdash, mirror):
+    rows = json.loads(gmdash("bound --dataset cora --seeds 1 --set epochs=1 --format json")[1])
+    assert (rows[5]["bound"], rows[5]["trivial_bound"]) == pytest.approx(
+        (-70.285, -2.642), abs=0.005
+    )
 
 
 def test_a_gpu_that_is_not_there(gmdash, monkeypatch):
@@ -124,7 +161,14 @@ def test_no_worker_outlives_the_command(home, ending):
 
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
-    [("gmdash.cli, gmdash.ui.explore", "torch"), ("gmdash.cli", "streamlit")],
+    [
+        (
+            "gmdash.cli, gmdash.ui.explore, gmdash.ui.egs, gmdash.ui.bound, gmdash.ui.datasets, "
+            "gmdash.ui.missingness",
+            "torch",
+        ),
+        ("gmdash.cli", "streamlit"),
+    ],
 )
 def test_heavy_imports_wait_until_needed(modules, unwanted):
     code = f"import sys, {modules}; sys.exit('{unwanted}' in sys.modules)"

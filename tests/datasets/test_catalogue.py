@@ -13,6 +13,10 @@ from gmdash.errors import InputError
 
 # Nodes, edges, isolated nodes, features, homophily and class counts, measured independently.
 KNOWN = {
+    "tolokers": (11758, 519000, 0, 10, 0.595, [9192, 2566]),
+    "nba": (403, 10621, 3, 95, 0.536, [154, 159]),
+    "german": (1000, 21742, 0, 27, 0.587, [300, 700]),
+    "us-counties": (3142, 9277, 5, 16, 0.712, [1974, 1165]),
     "synthetic-published": (1000, 4975, 0, 5, 0.603, [512, 488]),
     "air": (430, 214, 234, 7, 0.907, [215, 215]),
     "electric": (2000, 1928, 462, 7, 1.0, [449, 1279, 272]),
@@ -77,6 +81,19 @@ def test_planetoid_rows_belong_to_the_right_nodes(mirror):
 
 def test_word_weights_are_not_rescaled(mirror):
     assert not load("pubmed").continuous.any()
+
+
+def test_real_gaps_stay_gaps(mirror):
+    graph = load("us-counties")
+    shares = [np.isnan(graph.x[graph.y == label]).mean() for label in (0, 1)]
+    assert shares == pytest.approx([0.317, 0.188], abs=0.001)
+
+
+def test_only_verified_columns_are_named(mirror):
+    assert not load("tadpole").feature_names
+    air = load("air")
+    assert [air.feature_name(column) for column in (0, 5)] == ["column 0", "degree"]
+    np.testing.assert_array_equal(air.x[:, 5], air.topology.degrees)
 
 
 def test_largest_component(mirror):

@@ -33,6 +33,11 @@ def test_per_class_sizes(nodes, val, test):
     assert (len(split.val), len(split.test)) == (val, test)
 
 
+def test_the_fp_paper_counts_training_nodes_among_its_1500():
+    split = PerClass(val_includes_train=True).draw(toy_graph(3000), 0)
+    assert list(map(len, split)) == [60, 1440, 1500]
+
+
 def test_a_class_too_small_is_named():
     with pytest.raises(InputError, match="Class 0 has 20 nodes"):
         PerClass().draw(toy_graph(60), 0)

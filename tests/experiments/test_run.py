@@ -104,6 +104,12 @@ def test_repeated_choices_form_a_grid():
     assert [run.test_gaps.rate for run in grid(test_mechanisms=["s-mcar"])] == [0, 0.25, 0.5]
 
 
+def test_presets_fill_in_what_is_not_set():
+    (run,) = grid(mechanisms=["fd-mnar"], presets=["strong", "egs-paper"], settings=["ratio=3"])
+    assert run.gaps.mechanism == FdMnar(ratio=3, quantile=0.5)
+    assert (run.training.hidden, run.training.dropout, run.splitter) == (1024, 0.9, PerClass())
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

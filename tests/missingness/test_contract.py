@@ -68,6 +68,8 @@ READS = {
     "ld-mcar": {"values", "labels"},
     "fd-mnar": {"values"},
     "cd-mnar": {"values", "labels"},
+    "mar": {"values", "labels"},  # the labels only pick the driver
+    "rt-mcar": {"edges"},
 }
 
 

@@ -5,8 +5,10 @@ from sklearn.metrics import mutual_info_score
 from gmdash.datasets import Graph
 from gmdash.errors import InputError
 from gmdash.missingness.information import column_information
+from gmdash.missingness.mar import Mar
 from gmdash.missingness.mcar import LdMcar, SMcar, UMcar
 from gmdash.missingness.mnar import CdMnar, FdMnar
+from gmdash.missingness.regional import RtMcar, outage_order
 from tests.support import toy_graph
 
 LARGE = toy_graph(30_000)
@@ -81,3 +83,39 @@ def test_cd_mnar_target():
     np.testing.assert_array_equal(weighted, toy_graph().y == 2)
     with pytest.raises(InputError, match="are 0, 1, 2"):
         CdMnar(target=3).draw(toy_graph(), 0.5, 0)
+
+
+def test_mar_spares_its_driver_and_depends_on_nothing_else():
+    mask = Mar().draw(LARGE, 0.3, 0)
+    high = LARGE.x[:, 0] > np.median(LARGE.x[:, 0])
+    assert not mask.hidden[:, 0].any()
+    assert (mask.rate(high), mask.rate(~high)) == pytest.approx((0.48, 0.12), abs=0.01)
+    others_changed = Graph.build(LARGE.x * [1, -1, 0, 1, 2], LARGE.y[::-1], [])
+    np.testing.assert_array_equal(Mar(driver=0).draw(others_changed, 0.3, 0).hidden, mask.hidden)
+
+
+def test_mar_needs_a_driver_and_something_to_drive():
+    with pytest.raises(InputError, match="0 to 4"):
+        Mar(driver=5).draw(LARGE, 0.5, 0)
+    with pytest.raises(InputError, match="two features"):
+        Mar().draw(table(np.arange(9.0)), 0.5, 0)
+
+
+@pytest.mark.parametrize("edges", [0, 40, 200])
+def test_an_outage_always_takes_a_node_with_the_most_lost_neighbours(edges):
+    topology = toy_graph(60, edges).topology
+    adjacency = topology.adjacency.toarray()
+    order = outage_order(topology, 4, np.random.default_rng(0))
+    for column in order.T:
+        assert sorted(column) == list(range(60))
+        for step, node in enumerate(column):
+            pressure = adjacency[:, column[:step]].sum(axis=1)
+            assert pressure[node] == pressure[column[step:]].max()
+            if not pressure[node]:  # the start, or a new component: all columns agree
+                assert (order[step] == node).all()
+    assert (order[:, 0] != order[:, 1]).any() == (edges > 0)
+
+
+def test_rt_mcar_shares_the_loss_equally_among_columns():
+    lost = RtMcar().draw(toy_graph(60), 0.29, 0).hidden.sum(axis=0)
+    assert sorted(lost) == [17, 17, 17, 18, 18]

@@ -4,22 +4,10 @@ from gmdash.datasets import DATASETS, SPLITS
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.training import BACKBONES
-from tests.support import until
+from tests.ui.steps import notices, run_to_the_end
 
 SMALL = {"synthetic.nodes": "120", "epochs": "5", "seeds": "2"}
 PARTS = [(r.kind, p) for r in (DATASETS, SPLITS, MECHANISMS, METHODS, BACKBONES) for p in r]
-
-
-def notices(app):
-    return (
-        " ".join(warning.value for warning in app.warning).replace("\\", "").replace("\u2060", "")
-    )
-
-
-def run_to_the_end(app, engine):
-    app.button(key="run").click().run()
-    until(lambda: not engine.jobs[-1].active)
-    return app.run()
 
 
 @pytest.mark.parametrize(("kind", "part"), [p for p in PARTS if p[1].model_fields])

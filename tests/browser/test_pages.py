@@ -1,0 +1,76 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import choose, drawn, points, progress, run_to_the_end, table
+
+
+def test_egs_converges_beside_the_printed_form_and_an_ablation_is_one_click(page, url):
+    page.goto(f"{url}/EGS?synthetic.nodes=300&seeds=2")
+    run_to_the_end(page)
+    expect(page.locator(".st-key-scaled")).to_contain_text("Converged in")
+    expect(page.locator(".st-key-printed")).to_contain_text("Did not converge in 35")
+    assert points(page, "printed", more_than=6 * 34) >= 6 * 35
+    drawn(page, "links")
+    expect(page.locator(".st-key-links")).to_contain_text("within a class")
+    assert list(table(page)) == ["egs", "egs as printed (did not converge)", "fp", "zero"]
+
+    page.get_by_role("button", name="egs without λ₂").click()
+    expect(progress(page)).to_contain_text("All 13 done")
+    expect(page.locator(".st-key-scores tr", has_text="without λ₂")).to_contain_text("±")
+    page.get_by_role("button", name="κ", exact=True).click()
+    assert points(page, "sensitivity-kappa", more_than=5) == 6
+
+
+def test_bound_overlays_datasets_and_the_exact_model_follows_its_slider(page, url, mirror):
+    page.goto(f"{url}/Bound?dataset=air&seeds=1")
+    run_to_the_end(page)
+    assert points(page, "loss", more_than=101 + 10) == 101 + 11
+    choose(page, "Datasets", "cora")
+    page.keyboard.press("Escape")
+    standing = page.locator(".st-key-standing")
+    expect(standing).to_contain_text("vacuous from μ = 0.019")
+    expect(standing).to_contain_text("does not apply")
+    assert points(page, "entropy", more_than=1) == 2
+
+    exact = page.locator(".st-key-exact")
+    expect(exact).to_contain_text("0.763820 bits")
+    exact.get_by_role("slider").first.press("Home")
+    expect(exact).to_contain_text("0.278072 bits")
+
+
+def test_datasets_gives_facts_and_exposes_electric(page, url, mirror):
+    page.goto(f"{url}/Datasets")
+    drawn(page, "graph")
+    choose(page, "Dataset", "electric")
+    expect(page.locator(".st-key-facts")).to_contain_text("1,928")
+    expect(page.locator('[data-chart="columns"]')).to_contain_text("betweenness")
+    run_to_the_end(page)
+    expect(page.locator(".st-key-rings")).to_contain_text("edges and labels alone")
+    assert len(table(page, "rings")) == 6
+
+
+def test_missingness_follows_the_slider_with_mechanisms_side_by_side(page, url):
+    page.goto(f"{url}/Missingness")
+    drawn(page, "tree")
+    choose(page, "Mechanisms", "rt-mcar")
+    page.keyboard.press("Escape")
+    for chart in ("matrix", "graph", "values"):
+        drawn(page, f"{chart}-rt-mcar")
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".st-key-mechanism-rt-mcar")).to_contain_text("achieved 100.0%")
+    page.wait_for_function(
+        "document.querySelector('[data-chart=matrix-u-mcar]').data[0].z.flat().every((z) => z)"
+    )
+
+
+def test_changing_page_keeps_the_work_and_the_settings(page, url):
+    page.goto(f"{url}/?dataset=breast-cancer&rate=0.7&method=egs&seeds=2")
+    page.locator(".st-key-run button:visible").click()
+    points(page, "egs")
+    page.get_by_role("link", name="Datasets").click()
+    expect(page.locator(".st-key-facts")).to_contain_text("569")
+    page.get_by_role("link", name="Explore").click()
+    expect(page).to_have_url(re.compile(r"dataset=breast-cancer.*rate=0\.7&method=egs"))
+    expect(progress(page)).to_contain_text("All 26 done")
+    expect(page.locator(".st-key-information")).to_contain_text("does not apply")

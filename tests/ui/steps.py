@@ -1,0 +1,13 @@
+from tests.support import until
+
+
+def notices(app):
+    return (
+        " ".join(warning.value for warning in app.warning).replace("\\", "").replace("\u2060", "")
+    )
+
+
+def run_to_the_end(app, engine):
+    app.button(key="run").click().run()
+    until(lambda: not engine.jobs[-1].active)
+    return app.run()
