@@ -11,7 +11,7 @@ from gmdash.datasets import Graph
 from gmdash.seeding import stream
 
 MAX_NODES = 600
-MAX_EDGES = 3000
+MAX_EDGES = 1500
 FAN_OUT = 4  # neighbours followed from each node, so that a hub does not fill the sample
 
 

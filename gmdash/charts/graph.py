@@ -20,10 +20,13 @@ def _segments(drawing: Drawing, pairs: Iterable[Sequence[int]], colour: str, wid
 
 
 def _picture(drawing: Drawing, traces: list[Trace]) -> Figure:
-    faint = style.translucent(style.NEUTRAL, 0.45 if len(drawing.edges) < 1000 else 0.22)
-    edges = _segments(drawing, drawing.edges, faint, 0.6) | {"showlegend": False}
+    # One path for all edges: as a trace each would be an element of its own, and slow to redraw.
+    x, y = drawing.x, drawing.y
+    path = "".join(f"M{x[a]},{y[a]}L{x[b]},{y[b]}" for a, b in drawing.edges)
+    faint = style.translucent(style.NEUTRAL, 0.5 if len(drawing.edges) < 1000 else 0.3)
+    edges = {"type": "path", "path": path, "layer": "below", "line": {"color": faint, "width": 0.5}}
     hidden, margin = {"visible": False}, {"l": 4, "r": 4, "t": 4, "b": 4}
-    return style.figure([edges, *traces], hidden, hidden, margin=margin)
+    return style.figure(traces, hidden, hidden, margin=margin, shapes=[edges] if path else [])
 
 
 def _classes(drawing: Drawing, size: float, opacity: float) -> list[Trace]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeVar, get_args
 
 import streamlit as st
+from pydantic.fields import FieldInfo
 
 from gmdash.datasets import DATASETS, SPLITS, Source, Splitter
 from gmdash.errors import InputError
@@ -18,6 +19,7 @@ from gmdash.ui.link import Link
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
+Widget = Callable[..., Any]  # takes the value to show, `key` and `on_change`
 
 
 class Common(Settings):
@@ -38,37 +40,50 @@ class Controls:
         self.link = link
         self.added = False  # whether a pill was just switched on
 
+    def _draw(self, widget: Widget, name: str, value: Any, accept: Callable[[Any], None]) -> None:
+        """Draw a widget that shows `value`, and give `accept` what the user changes it to.
+
+        When the value has changed by other means, the widget is replaced under a new key. Setting
+        its state would reach the browser as a one-off message, which a quick rerun can drop.
+        """
+        link = self.link
+
+        def key() -> str:
+            return f"{link.page}:{name}" + f":{link.renewals[name]}" * (link.renewals[name] > 0)
+
+        if _texts(st.session_state.get(key(), value)) != _texts(value):
+            link.renewals[name] += 1
+        current = key()
+        widget(value, key=current, on_change=lambda: accept(st.session_state[current]))
+
     def _bind(
         self,
-        widget: Callable[..., Any],
+        widget: Widget,
         name: str,
         parse: Callable[[list[str]], T],
         default: T,
         always: bool = True,
     ) -> T:
         """Draw `widget` on the link's value. Unless `always`, the URL leaves a default out."""
-        link, key = self.link, f"{self.link.page}:{name}"
+        link = self.link
 
-        def accept() -> None:
-            texts = _texts(st.session_state[key])
+        def accept(entered: Any) -> None:
             try:
-                parse(texts)
+                parse(_texts(entered))
             except InputError as error:
                 link.notices.append(f"{error} The earlier value stays.")
             else:
-                link.change({name: texts})
+                link.change({name: _texts(entered)})
 
         value = link.read(name, parse, default)
-        if key not in st.session_state or st.session_state[key] != value:
-            st.session_state[key] = value
-        widget(key=key, on_change=accept)
+        self._draw(widget, name, value, accept)
         if always or value != default:
             link.keep(name, _texts(value))
         return value
 
     def part(self, registry: Registry[P], default: str, help: str) -> type[P]:
         """Pick one part. Its summary stands under the box."""
-        widget = partial(st.selectbox, registry.kind.capitalize(), registry.names, help=help)
+        widget = _box(registry.kind.capitalize(), registry.names, help)
         part = registry[self._bind(widget, registry.kind, lambda t: registry[t[-1]].name, default)]
         st.caption(part.summary)
         return part
@@ -96,30 +111,27 @@ class Controls:
                 raise InputError(
                     f"Unknown {name} '{min(unknown)}'. Choose from: {', '.join(options)}."
                 )
-            return [option for option in options if option in texts]
+            return [text for text in dict.fromkeys(texts) if text]
 
         before = self.link.published.get(name, [])
-        widget = partial(
-            st.pills,
-            label,
-            list(options),
-            selection_mode="multi",
-            format_func=options.__getitem__,
-            help=help,
-        )
+        pills = partial(st.pills, label, list(options), format_func=options.__getitem__, help=help)
+
+        def widget(value: list[str], **more: Any) -> None:
+            pills(selection_mode="multi", default=value, **more)
+
         chosen: list[str] = self._bind(widget, name, parse, [], always=False)
         self.added |= name in self.link.touched and bool(set(chosen) - set(before))
         return chosen
 
     def preset(self, preset: type[Preset], label: str) -> None:
         """A switch that sets the preset's values, and is on for as long as they all stand."""
-        link, key = self.link, f"{self.link.page}:preset:{preset.name}"
+        link = self.link
         values = dict(preset.values)
         values |= {"split": preset.split} if preset.split else {}
         values |= {"largest_component": "true"} if preset.largest_component else {}
 
-        def switch() -> None:
-            if st.session_state[key]:
+        def switch(on: bool) -> None:
+            if on:
                 link.change({name: [value] for name, value in values.items()})
             else:
                 link.replace(
@@ -127,11 +139,16 @@ class Controls:
                 )
 
         stated = {name: link.values[name] for name in values if name in link.values}
-        st.session_state[key] = bool(stated) and all(
-            _same(stated[name][-1], value) if name in stated else "." in name
+        standing = bool(stated) and all(
+            stated[name][-1].removesuffix(".0") == value if name in stated else "." in name
             for name, value in values.items()
         )
-        st.toggle(label, key=key, help=preset.summary, on_change=switch)
+        self._draw(
+            partial(st.toggle, label, help=preset.summary),
+            f"preset:{preset.name}",
+            standing,
+            switch,
+        )
 
     def field(
         self,
@@ -143,27 +160,8 @@ class Controls:
     ) -> Any:
         """One setting. `slider` is the step of a slider to use in place of a number box."""
         field = owner.model_fields[name]
-        limits = {
-            bound: getattr(limit, attribute)
-            for limit in field.metadata
-            for attribute, bound in (("ge", "min_value"), ("le", "max_value"))
-            if hasattr(limit, attribute)
-        }
-        widget: Callable[..., Any]
-        if field.annotation is bool:
-            widget = st.toggle
-        elif choices := get_args(field.annotation):
-            widget = partial(st.selectbox, options=choices)
-        elif field.annotation is int:
-            widget = partial(st.slider if slider else st.number_input, step=1, **limits)
-        else:
-            limits = {bound: float(value) for bound, value in limits.items()}
-            step = slider or (0.1 if field.default >= 0.1 else 0.001)
-            widget = partial(
-                st.slider if slider else st.number_input, step=step, format="%g", **limits
-            )
         return self._bind(
-            partial(widget, field.title or name, help=field.description),
+            _widget_for(field, slider),
             owner.qualify(name),
             lambda texts: getattr(owner.parse({name: texts[-1]}), name),
             field.default if default is None else default,
@@ -206,12 +204,33 @@ class Controls:
         return self.settings(Training)
 
 
+def _box(label: str, options: Sequence[str], help: str | None) -> Widget:
+    return lambda value, **more: st.selectbox(
+        label, options, options.index(value), help=help, **more
+    )
+
+
+def _widget_for(field: FieldInfo, slider: float | None) -> Widget:
+    label, help = field.title or "", field.description
+    if field.annotation is bool:
+        return partial(st.toggle, label, help=help)
+    if choices := get_args(field.annotation):
+        return _box(label, choices, help)
+    # A box cannot hold an exclusive limit; breaking one gets a message.
+    kind = int if field.annotation is int else float
+    options: dict[str, Any] = {
+        bound: kind(getattr(limit, attribute))
+        for limit in field.metadata
+        for attribute, bound in (("ge", "min_value"), ("le", "max_value"))
+        if hasattr(limit, attribute)
+    }
+    if kind is float:
+        options |= {"step": slider or (0.1 if field.default >= 0.1 else 0.001), "format": "%g"}
+    draw: Callable[..., Any] = st.slider if slider else st.number_input
+    return lambda value, **more: draw(label, value=kind(value), help=help, **options, **more)
+
+
 def _texts(value: Any) -> list[str]:
     if isinstance(value, list):
         return value or [""]
-    return [text(value)]
-
-
-def _same(first: str, second: str) -> bool:
-    """Whether two texts give one value, as 4 and 4.0 do."""
-    return first.removesuffix(".0") == second.removesuffix(".0")
+    return [text(value).removesuffix(".0")]

@@ -1,6 +1,7 @@
 """A page's whole state, kept in its URL under the names that the command line uses."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -25,6 +26,7 @@ class Link:
     published: Query = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     touched: set[str] = field(default_factory=set)  # names changed since the last publish
+    renewals: Counter[str] = field(default_factory=Counter)  # how often a widget was replaced
     changed_at: float = float("-inf")
     _used: Query = field(default_factory=dict)
     _unread: set[str] = field(default_factory=set)

@@ -4,7 +4,7 @@ from gmdash.datasets import DATASETS, SPLITS
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.training import BACKBONES
-from tests.ui.steps import notices, run_to_the_end
+from tests.ui.steps import control, notices, run_to_the_end
 
 SMALL = {"synthetic.nodes": "120", "epochs": "5", "seeds": "2"}
 PARTS = [(r.kind, p) for r in (DATASETS, SPLITS, MECHANISMS, METHODS, BACKBONES) for p in r]
@@ -21,12 +21,12 @@ def test_every_setting_has_a_control_that_explains_itself(open_page, kind, part)
 
 def test_the_link_holds_the_whole_state(open_page):
     app = open_page()
-    app.selectbox(key="Explore:mechanism").select("fd-mnar").run()
-    app.selectbox(key="Explore:fd-mnar.tail").select("low")
-    app.slider(key="Explore:rate").set_value(0.35)
-    app.multiselect(key="Explore:method").set_value(["mean", "zero"])
-    app.number_input(key="Explore:lr").set_value(0.003)
-    app.toggle(key="Explore:largest_component").set_value(True).run()
+    control(app.selectbox, "Explore:mechanism").select("fd-mnar").run()
+    control(app.selectbox, "Explore:fd-mnar.tail").select("low")
+    control(app.slider, "Explore:rate").set_value(0.35)
+    control(app.multiselect, "Explore:method").set_value(["mean", "zero"])
+    control(app.number_input, "Explore:lr").set_value(0.003)
+    control(app.toggle, "Explore:largest_component").set_value(True).run()
     command = app.code[0].value
     for words in ("--rate 0.35", "--method zero", "fd-mnar.tail=low", "lr=0.003", "--largest"):
         assert words in command
@@ -44,14 +44,21 @@ def test_a_bad_link_says_what_was_ignored(open_page):
 
 def test_a_typed_value_out_of_range_is_explained_and_undone(open_page):
     app = open_page(lr="0.02")
-    app.number_input(key="Explore:lr").set_value(0).run()
+    control(app.number_input, "Explore:lr").set_value(0).run()
     assert "lr cannot be 0" in notices(app)
-    assert app.number_input(key="Explore:lr").value == 0.02
+    assert control(app.number_input, "Explore:lr").value == 0.02
+
+
+def test_a_browser_that_missed_a_message_still_falls_back_on_the_links_values(open_page):
+    app = open_page(rate="0.7", mechanism="s-mcar", hidden="32")
+    assert list(control(app.slider, "Explore:rate").proto.default) == [0.7]
+    assert control(app.selectbox, "Explore:mechanism").proto.default == 1
+    assert control(app.number_input, "Explore:hidden").proto.default == 32
 
 
 def test_no_method_is_a_state_too(open_page):
     app = open_page()
-    app.multiselect(key="Explore:method").set_value([]).run()
+    control(app.multiselect, "Explore:method").set_value([]).run()
     assert open_page(**app.query_params).info[0].value == "Pick at least one method."
 
 
@@ -61,7 +68,7 @@ def test_results_belong_to_their_settings_and_come_back_at_once(open_page, engin
     assert list(table["Seeds"]) == ["2", "2"]
     jobs = len(engine.jobs)
 
-    app.selectbox(key="Explore:backbone").select("mlp").run()
+    control(app.selectbox, "Explore:backbone").select("mlp").run()
     assert list(app.table[0].value["Macro-F1"]) == ["–", "–"]
     app.button(key=f"recent-{id(engine.jobs[-1])}").click().run()
     assert app.table[0].value.equals(table)

@@ -5,7 +5,7 @@ import pytest
 
 from gmdash.datasets.source import _load
 from gmdash.missingness import MECHANISMS
-from tests.ui.steps import notices, run_to_the_end
+from tests.ui.steps import control, notices, run_to_the_end
 
 TINY = {"synthetic.nodes": "60", "epochs": "3"}
 
@@ -20,7 +20,7 @@ def test_explore_shows_the_bound_at_once_and_convergence_with_egs(open_page, eng
     app = open_page(**TINY, seeds="1")
     assert "egs" not in figures(app)
     assert figures(app)["information"].data[0].y[0] == -1  # the trivial bound, before any run
-    app.multiselect(key="Explore:method").set_value(["egs"]).run()
+    control(app.multiselect, "Explore:method").set_value(["egs"]).run()
     found = figures(run_to_the_end(app, engine))
     assert found["egs"].data[0].y[-1] < 1e-6
     assert len(found["information"].data[-1].y) == 11
@@ -28,22 +28,22 @@ def test_explore_shows_the_bound_at_once_and_convergence_with_egs(open_page, eng
 
 def test_a_preset_sets_its_values_and_switches_off_when_they_move(open_page):
     app = open_page(mechanism="fd-mnar")
-    app.toggle(key="Explore:preset:strong").set_value(True).run()
+    control(app.toggle, "Explore:preset:strong").set_value(True).run()
     assert "fd-mnar.ratio=4.0 --set fd-mnar.quantile=0.5" in app.code[0].value
-    assert open_page(**app.query_params).toggle(key="Explore:preset:strong").value
-    app.number_input(key="Explore:fd-mnar.ratio").set_value(3).run()
-    assert not app.toggle(key="Explore:preset:strong").value
+    assert control(open_page(**app.query_params).toggle, "Explore:preset:strong").value
+    control(app.number_input, "Explore:fd-mnar.ratio").set_value(3).run()
+    assert not control(app.toggle, "Explore:preset:strong").value
 
-    app.toggle(key="Explore:preset:egs-paper").set_value(True).run()
+    control(app.toggle, "Explore:preset:egs-paper").set_value(True).run()
     assert "hidden=1024" in app.code[0].value
-    app.toggle(key="Explore:preset:egs-paper").set_value(False).run()
+    control(app.toggle, "Explore:preset:egs-paper").set_value(False).run()
     assert "hidden" not in app.code[0].value
 
 
 @pytest.mark.parametrize(("name", "value"), [("lambda1", 0), ("lambda2", -1), ("kappa", 0)])
 def test_invalid_egs_settings_get_a_plain_message(open_page, name, value):
     app = open_page("EGS")
-    app.number_input(key=f"EGS:egs.{name}").set_value(value).run()
+    control(app.number_input, f"EGS:egs.{name}").set_value(value).run()
     assert f"egs.{name} cannot be" in notices(app)
     assert "less than or equal to 1" in notices(open_page("EGS", **{"egs.kappa": "2"}))
 
