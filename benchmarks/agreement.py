@@ -7,26 +7,13 @@ peer_scores.csv holds the mean and deviation of macro-F1 over five seeds that Fe
 import argparse
 import csv
 from pathlib import Path
-from statistics import fmean
 
-from gmdash.cli.options import Device
+from benchmarks.common import means
 from gmdash.cli.output import print_table
-from gmdash.cli.work import compute
 from gmdash.experiments.grid import Grid
-from gmdash.experiments.scores import by_seed
-from gmdash.experiments.store import Store
 
 # Rossi et al. (LoG 2022), Table 1: test accuracy on Cora by rate.
 FP_PAPER = {0.0: 80.39, 0.5: 79.70, 0.9: 79.77, 0.99: 78.22}
-
-
-def means(grids: list[Grid], measure: str) -> list[float]:
-    groups = [grid.runs() for grid in grids]
-    runs = [run for group in groups for run in group]
-    results = compute(Store(), runs, Device.cpu, workers=None, fresh=False)
-    if errors := {result.error for result in results.values() if result.error}:
-        raise SystemExit("\n".join(errors))
-    return [fmean(by_seed(group, results, measure).values()) for group in groups]
 
 
 def peer_cells() -> list[dict[str, str]]:

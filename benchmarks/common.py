@@ -1,15 +1,35 @@
 """What the benchmarks share."""
 
+import json
 import os
 import platform
+import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
-from typing import TypeVar
+from statistics import fmean
+from typing import Any, TypeVar
 
+from gmdash.cli.options import Device
+from gmdash.cli.work import compute
 from gmdash.experiments.engine import cores
+from gmdash.experiments.grid import Grid
+from gmdash.experiments.run import Run
+from gmdash.experiments.store import Store
+from gmdash.experiments.task import Result
 from gmdash.experiments.worker import ENVIRONMENT
+
+DENSE_GRAPHS = ("synthetic-published", "air", "electric", "tadpole")
+
+_WHOLE_RUN = """
+import json, sys
+from gmdash.experiments.grid import Grid
+from gmdash.training.trainer import ignore
+dataset, method, rate, *settings = sys.argv[1:]
+(run,) = Grid([dataset], ["u-mcar"], [method], [float(rate)], seeds=1, settings=settings).runs()
+print(json.dumps(run.compute([run], "cpu", ignore)[0]))
+"""
 
 T = TypeVar("T")
 
@@ -24,3 +44,27 @@ def as_worker() -> None:
 def timed(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
     started = time.perf_counter()
     return work(*arguments), time.perf_counter() - started
+
+
+def results_of(runs: Sequence[Run]) -> dict[str, Result]:
+    """Through the store, so that a long benchmark can be interrupted and resumed."""
+    results = compute(Store(), runs, Device.cpu, workers=None, fresh=False)
+    if errors := {f"{r.method.name}: {error}" for r in runs if (error := results[r.key].error)}:
+        raise SystemExit("\n".join(errors))
+    return results
+
+
+def means(grids: Sequence[Grid], measure: str) -> list[float]:
+    groups = [grid.runs() for grid in grids]
+    results = results_of([run for group in groups for run in group])
+    return [fmean(results[run.key].values[measure] for run in group) for group in groups]
+
+
+def whole_run(dataset: str, method: str, rate: float, *settings: str) -> dict[str, Any]:
+    """One run's row and its peak memory, from loading to scoring, in a process of its own."""
+    command = [sys.executable, "-c", _WHOLE_RUN, dataset, method, str(rate), *settings]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ENVIRONMENT) as process:
+        assert process.stdout
+        row = json.load(process.stdout)
+        usage = os.wait4(process.pid, 0)[2]
+    return {"peak GB": usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, **row}

@@ -59,7 +59,8 @@ def main() -> None:
     stored: dict[str, Dataset] = {d.name: d() for d in (StoredAir, StoredElectric, StoredTadpole)}
     rows = []
     for cell in peer_cells():
-        if cell["dataset"] in stored and cell["mechanism"] in ("u-mcar", "s-mcar"):
+        shared = cell["method"] in ("gnnmim", "mean", "fp")
+        if shared and cell["dataset"] in stored and cell["mechanism"] in ("u-mcar", "s-mcar"):
             gaps = Gaps(MECHANISMS[cell["mechanism"]](), float(cell["rate"]))
             source, method = Source(stored[cell["dataset"]]), METHODS[cell["method"]]()
             runs = (Run(source, gaps, method, seed) for seed in range(20))

@@ -1,14 +1,10 @@
 """EGS per iteration beside its dense equations, and its peak memory on the large graphs."""
 
-import json
-import os
-import subprocess
-import sys
 from typing import Any
 
 import torch
 
-from benchmarks.common import as_worker, timed
+from benchmarks.common import as_worker, timed, whole_run
 from gmdash.cli.output import print_table
 from gmdash.datasets import Dataset, Source
 from gmdash.datasets.bag_of_words import Cora
@@ -19,15 +15,6 @@ from gmdash.methods.scaling import Scaler
 from gmdash.missingness.mcar import UMcar
 
 RATE = 0.35
-
-# A whole run, from loading the graph to scoring the classifier, in a process of its own.
-WHOLE_RUN = """
-import json, sys
-from gmdash.experiments.grid import Grid
-from gmdash.training.trainer import ignore
-(run,) = Grid([sys.argv[1]], ["u-mcar"], ["egs"], [float(sys.argv[2])], seeds=1).runs()
-print(json.dumps(run.compute([run], "cpu", ignore)[0]))
-"""
 
 
 def dense(evolution: Evolution, iterations: int) -> torch.Tensor:
@@ -59,20 +46,12 @@ def per_iteration(name: str, dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def whole_run(name: str) -> dict[str, Any]:
-    command = [sys.executable, "-c", WHOLE_RUN, name, str(RATE)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        row = json.load(process.stdout)
-        usage = os.wait4(process.pid, 0)[2]
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return {"graph": name, "peak GB": peak} | {k: row[k] for k in ("seconds", "converged", "f1")}
-
-
 def main() -> None:
     as_worker()
     # First, while this process is small: a child's peak memory starts from its parent's.
-    print_table([whole_run(name) for name in ("pubmed", "computers")])
+    runs = {name: whole_run(name, "egs", RATE) for name in ("pubmed", "computers")}
+    shown = ("peak GB", "seconds", "converged", "f1")
+    print_table([{"graph": name} | {key: row[key] for key in shown} for name, row in runs.items()])
     print()
     graphs = {"synthetic, 5,000 nodes": Synthetic(nodes=5000), "cora": Cora()}
     print_table([per_iteration(name, dataset) for name, dataset in graphs.items()])

@@ -10,15 +10,17 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.common import timed
-from benchmarks.training import GRAPHS
+from benchmarks.common import DENSE_GRAPHS, timed
 from gmdash.cli.output import print_table
 
 MOVES = 7
 THREE = "mechanism=cd-mnar&mechanism=fd-mnar&mechanism=rt-mcar"
 # Name → address, and the chart that is drawn last.
 CASES = {
-    **{f"Missingness, {name}": (f"Missingness?dataset={name}", "rate-split") for name in GRAPHS},
+    **{
+        f"Missingness, {name}": (f"Missingness?dataset={name}", "rate-split")
+        for name in DENSE_GRAPHS
+    },
     "Missingness, tadpole, three mechanisms": (
         f"Missingness?dataset=tadpole&{THREE}",
         "rate-split",

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score
 from torch.nn import functional
 from torch_geometric.nn import GCNConv
 
-from benchmarks.common import as_worker, timed
+from benchmarks.common import DENSE_GRAPHS, as_worker, timed
 from gmdash.cli.output import print_table
 from gmdash.datasets import DATASETS, Source
 from gmdash.experiments.run import Gaps, Run, pose
@@ -19,8 +19,6 @@ from gmdash.methods.scaling import Scaler
 from gmdash.missingness.mcar import UMcar
 from gmdash.training import Training
 from gmdash.training.trainer import ignore
-
-GRAPHS = ("synthetic-published", "air", "electric", "tadpole")
 
 
 class PlainGcn(torch.nn.Module):
@@ -82,7 +80,7 @@ def main() -> None:
         return Run(Source(DATASETS[name]()), Gaps(UMcar(), 0.5), GnnMim(), seed, training=training)
 
     rows, totals = [], np.zeros(2)
-    for name in GRAPHS:
+    for name in DENSE_GRAPHS:
         times, scores = np.zeros(2), np.zeros((2, arguments.seeds))
         for seed in range(arguments.seeds):
             # The two alternate, so a busy moment of the machine falls on both.

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from gmdash.arrays import Floats, Ints, Sparse
 
@@ -59,6 +60,14 @@ class Topology:
         scale = np.maximum(self.degrees, 1) ** -0.5
         identity = sparse.diags_array((self.degrees > 0).astype(float))
         return (identity - _scaled(self.adjacency, scale, scale)).tocsr()
+
+    @cached_property
+    def components(self) -> list[Ints]:
+        """The nodes of each connected component that has an edge."""
+        _, component = connected_components(self.adjacency, directed=False)
+        order = np.argsort(component, kind="stable")
+        members = np.split(order, np.cumsum(np.bincount(component))[:-1])
+        return [nodes for nodes in members if len(nodes) > 1]
 
     def subgraph(self, keep: Ints) -> "Topology":
         """The graph on the nodes `keep`, renumbered in that order."""

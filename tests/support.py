@@ -45,6 +45,12 @@ def toy_graph(nodes=60, edges=150, classes=3, seed=0):
     return Graph.build(x, y, rng.integers(1, nodes, (edges, 2)))
 
 
+def quick(method, **settings):
+    """The method with every cap on epochs lowered."""
+    caps = {name: 4 for name in method.model_fields if name.endswith("epochs")}
+    return method(**caps | settings)
+
+
 def toy_problem(graph=None, rate=0.4, seed=0):
     graph = graph or toy_graph()
     return pose(graph, Stratified().draw(graph, seed), UMcar().draw(graph, rate, seed), seed)

@@ -12,11 +12,11 @@ import pytest
 
 from gmdash.datasets import DATASETS, SPLITS, Source
 from gmdash.experiments import run
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.missingness.mcar import SMcar
-from gmdash.training import BACKBONES, Trainer, trainer
-from tests.support import QUICK, small_run, toy_graph, toy_problem
+from gmdash.training import Trainer, trainer
+from tests.support import QUICK, quick, small_run, toy_graph, toy_problem
 
 GOLDEN = Path(__file__).with_name("golden.json")
 
@@ -34,7 +34,7 @@ def of_dataset(part):
 
 def of_network(method=METHODS["gnnmim"], backbone=BACKBONES["gcn"]):
     problem = toy_problem()
-    model = method().fit(problem, Trainer(backbone(), QUICK))
+    model = quick(method).fit(problem, Trainer(backbone(), QUICK))
     return digest(*model.predict(problem.x).probabilities.T)
 
 

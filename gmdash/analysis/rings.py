@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from gmdash.arrays import Floats, Sparse
 from gmdash.datasets import Graph
@@ -75,7 +74,7 @@ def separation(original: Sequence[float], perturbed: Sequence[float]) -> Separat
 def verdict(separations: dict[str, Separation], labels_suffice: bool, sparse: bool) -> str:
     """One line. `labels_suffice` says that label propagation is not clearly behind."""
     if labels_suffice:
-        return "A weak benchmark: the edges and labels alone do about as well, with no features."
+        return "A weak benchmark: the edges and labels alone do about as well or better."
     if harmless := [name for name, found in separations.items() if not found.matters]:
         changes = " or ".join(harmless)
         return f"Not shown to be a useful benchmark: the score is not clearly lower with {changes}."
@@ -91,9 +90,7 @@ def complementarity(graph: Graph) -> float | None:
     """
     scaler = Scaler.fit(graph.x, graph.continuous)
     x = fill(scaler.apply(graph.x), scaler.mean)
-    _, component = connected_components(graph.topology.adjacency, directed=False)
-    members = np.split(np.argsort(component), np.cumsum(np.bincount(component))[:-1])
-    members = [nodes for nodes in members if len(nodes) > 1]
+    members = graph.topology.components
     if not members:
         return None
     rng, gaps = stream(0, "complementarity"), []

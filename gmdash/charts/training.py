@@ -62,3 +62,7 @@ def loss_curves(runs: Sequence[Run], curves: Mapping[str, Curves], empty: str = 
 
 def validation_curves(runs: Sequence[Run], curves: Mapping[str, Curves], empty: str = "") -> Figure:
     return _chart(seed_lines(runs, curves, "val_f1"), "Macro-F1", empty)
+
+
+def imputer_curves(runs: Sequence[Run], curves: Mapping[str, Curves], empty: str = "") -> Figure:
+    return _chart(seed_lines(runs, curves, "held_out_loss", "imputer"), "Held-out loss", empty)

@@ -15,7 +15,8 @@ from gmdash.experiments.information import DEFAULT_SEEDS, bound_rows, uniform_sw
 from gmdash.experiments.overrides import Overrides
 from gmdash.experiments.store import Store
 from gmdash.experiments.table import run_rows
-from gmdash.training import BACKBONES, Training
+from gmdash.methods import BACKBONES
+from gmdash.training import Training
 
 
 def bound(

@@ -11,10 +11,10 @@ from gmdash.cli.work import load
 from gmdash.datasets import DATASETS, SPLITS, Source
 from gmdash.experiments.overrides import Overrides, text
 from gmdash.experiments.presets import PRESETS
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.parts import Registry, Settings
-from gmdash.training import BACKBONES, Training
+from gmdash.training import Training
 
 
 def list_parts() -> None:

@@ -1,5 +1,6 @@
 """gmdash run"""
 
+import sys
 from collections import defaultdict
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from gmdash.cli.options import Device, Format
 from gmdash.cli.output import Rows, print_rows, print_table, report_failures
 from gmdash.cli.work import compute
 from gmdash.experiments.grid import Grid
+from gmdash.experiments.scores import fairness_note
 from gmdash.experiments.store import Store
 from gmdash.experiments.table import run_rows
 
@@ -18,17 +20,8 @@ Names = list[str] | None
 Rates = list[float] | None
 
 _SETTING = ("dataset", "mechanism", "rate", "test_mechanism", "test_rate", "method", "backbone")
-_RUN = (
-    "seed",
-    "achieved_rate",
-    "f1",
-    "accuracy",
-    "epochs",
-    "best_epoch",
-    "seconds",
-    "device",
-    "converged",
-)
+_RUN = ("seed", "achieved_rate", "f1", "accuracy", "epochs", "best_epoch", "seconds", "device")
+_FINDINGS = ("converged", "fairness_term", "parity_gap", "opportunity_gap")
 
 
 def run(
@@ -66,7 +59,10 @@ def run(
         settings=settings or (),
         presets=preset or (),
     ).runs()
-    rows = run_rows(runs, compute(Store(), runs, device, workers, fresh))
+    results = compute(Store(), runs, device, workers, fresh)
+    rows = run_rows(runs, results)
+    if note := fairness_note(runs, results):
+        print(note, file=sys.stderr)
     if form is Format.table:
         _print_for_reading(rows)
     else:
@@ -77,9 +73,13 @@ def run(
 def _print_for_reading(rows: Rows) -> None:
     """Every run, then the means over seeds."""
     setting = [*_SETTING, "settings"]
+    if rows[0]["largest_component"]:
+        setting.append("largest_component")
     if any(row["split"] != "stratified" for row in rows):
         setting.append("split")
-    print_table([{name: row[name] for name in (*setting, *_RUN, "status")} for row in rows])
+    print_table(
+        [{name: row[name] for name in (*setting, *_RUN, *_FINDINGS, "status")} for row in rows]
+    )
 
     groups: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
     for row in rows:
@@ -92,6 +92,7 @@ def _print_for_reading(rows: Rows) -> None:
                 dict(zip(setting, values, strict=True))
                 | {"seeds": len(group)}
                 | {name: estimate(row[name] for row in group).text() for name in ("f1", "accuracy")}
+                | {"not_converged": sum(row["converged"] is False for row in group) or None}
                 for values, group in groups.items()
             ]
         )

@@ -1,5 +1,6 @@
 """Graphs that neither paper uses."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,8 @@ class Nba(Dataset):
     def build(self, paths: list[Path]) -> Graph:
         table = _read(paths[0], index_col="user_id")
         links = np.loadtxt(paths[1], dtype=np.int64)  # some ids are too large for floats
-        return _from_table(table.drop(columns=["SALARY", "country"]), table["SALARY"], links)
+        graph = _from_table(table.drop(columns=["SALARY", "country"]), table["SALARY"], links)
+        return replace(graph, sensitive=table["country"].to_numpy(np.int64))
 
 
 class German(Dataset):
@@ -95,7 +97,9 @@ class German(Dataset):
         table["Gender"] = table["Gender"] == "Female"
         features = table.drop(columns=["GoodCustomer", "PurposeOfLoan", "OtherLoansAtStore"])
         links = np.loadtxt(paths[1]).astype(np.int64)
-        return _from_table(features, table["GoodCustomer"] == 1, links, ("bad", "good"))
+        graph = _from_table(features, table["GoodCustomer"] == 1, links, ("bad", "good"))
+        column = features.columns.get_loc("Gender")
+        return replace(graph, sensitive=table["Gender"].to_numpy(np.int64), sensitive_column=column)
 
 
 COUNTY_COLUMNS = (

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from gmdash.arrays import Bools, Floats, Ints
 from gmdash.topology import Topology
@@ -24,6 +23,8 @@ class Graph:
     continuous: Bools  # per column: whether it is centred and scaled before training
     class_names: tuple[str, ...]
     feature_names: Mapping[int, str]  # only of columns whose meaning is verified
+    sensitive: Ints | None = None  # each node's group, 0 or 1
+    sensitive_column: int | None = None  # where the features hold that group too
 
     def __post_init__(self) -> None:
         # One graph serves many runs, so none may write to it.
@@ -77,9 +78,10 @@ class Graph:
         return self.feature_names.get(column, f"column {column}")
 
     def largest_component(self) -> Self:
-        _, component = connected_components(self.topology.adjacency, directed=False)
-        keep = np.flatnonzero(component == np.bincount(component).argmax())
-        return replace(self, topology=self.topology.subgraph(keep), x=self.x[keep], y=self.y[keep])
+        keep = max(self.topology.components, key=len, default=np.zeros(1, int))
+        sensitive = None if self.sensitive is None else self.sensitive[keep]
+        topology = self.topology.subgraph(keep)
+        return replace(self, topology=topology, x=self.x[keep], y=self.y[keep], sensitive=sensitive)
 
 
 def binary_columns(x: Floats) -> Bools:

@@ -19,6 +19,8 @@ from gmdash.evolution.solvers import cheaper_solver, conjugate_gradients, gram
 from gmdash.topology import Topology
 from gmdash.training.tensors import sparse_tensor
 
+RUNAWAY = 100  # times the largest starting value
+
 
 class _Iterate(NamedTuple):
     x: Tensor
@@ -79,9 +81,11 @@ class Evolution:
             "neither": lambda: iter([_Iterate(self.start)]),
             "si": self._descend_together,
         }[self.variant]()
+        # A descent can run away. The printed form may lurch, and is scored as it stands.
+        ceiling = (1e12 if self.variant == "full" else RUNAWAY) * self.start.abs().max()
         for count, iterate in zip(range(1, self.iterations + 1), iterates, strict=False):
             point = self._measure(iterate)
-            if not math.isfinite(sum(point.values())):
+            if not (math.isfinite(sum(point.values())) and iterate.x.abs().max() <= ceiling):
                 raise RunError(f"EGS diverged at iteration {count}.")
             self.x = iterate.x
             # The first step has not met the evolved structure yet, so it cannot be the last.

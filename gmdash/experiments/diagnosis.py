@@ -12,8 +12,8 @@ from gmdash.experiments.run import Gaps, Run
 from gmdash.experiments.scores import by_seed
 from gmdash.experiments.sweep import NO_FEATURES
 from gmdash.experiments.task import Result, Task, Values
-from gmdash.methods.fills import Mean
 from gmdash.methods.label_prop import LabelPropagation
+from gmdash.methods.mean import Mean
 from gmdash.missingness.mcar import UMcar
 from gmdash.training import Backbone, Report, Training
 

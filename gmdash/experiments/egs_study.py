@@ -10,8 +10,8 @@ from gmdash.experiments.run import Run
 from gmdash.experiments.sweep import Sweep
 from gmdash.experiments.task import Task
 from gmdash.methods.egs import Egs
-from gmdash.methods.fills import Zero
 from gmdash.methods.fp import FeaturePropagation
+from gmdash.methods.zero import Zero
 
 SCALED, PRINTED = "egs", "egs as printed"
 ABLATIONS = {

@@ -71,7 +71,7 @@ class EgsTrace(Task):
 
 
 def _strongest_links(graph: Graph, evolution: "Evolution") -> Values:
-    from gmdash.evolution.links import best_new_links
+    from gmdash.training.similarity import best_new_links
 
     searched = np.sort(stream(0, "links").permutation(graph.nodes)[:MAX_SEARCHED_NODES])
     features = evolution.features()[searched]

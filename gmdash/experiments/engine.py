@@ -183,11 +183,13 @@ class Engine:
                 finally:
                     worker.kill()
         except Exception as error:
-            # No worker starts, or the store cannot be written. The next job tries afresh.
+            # A worker that dies while starting leaves the work to the others, and the next job
+            # tries it again. Trouble with the store or the device ends the jobs.
             with self._changed:
                 del self._workers[me]
-                for job in self._jobs:
-                    job.end("failed", cause(error))
+                if not (isinstance(error, RunError) and self._workers):
+                    for job in self._jobs:
+                        job.end("failed", cause(error))
 
     def _compute_next(self, worker: Worker) -> bool:
         curves: Curves = {}

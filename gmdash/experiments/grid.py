@@ -11,10 +11,10 @@ from gmdash.errors import InputError
 from gmdash.experiments.overrides import Overrides
 from gmdash.experiments.presets import PRESETS
 from gmdash.experiments.run import Gaps, Run
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.parts import Settings
-from gmdash.training import BACKBONES, Training
+from gmdash.training import Training
 
 STANDARD_RATES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99)
 STANDARD_TEST_RATES = (0.0, 0.25, 0.5)

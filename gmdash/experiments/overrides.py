@@ -32,6 +32,10 @@ class Overrides:
             if not (equals and value):
                 raise InputError(f"A setting is written NAME=VALUE, not '{assignment}'.")
             self._values.setdefault(_full_name(name, known), []).append(value)
+        # `epochs=5` also reaches a method that has epochs of its own, unless those are set too.
+        for name in known:
+            if shared := self._values.get(name.rpartition(".")[2]):
+                self._values.setdefault(name, shared)
         filled = {name: [value] for preset in presets for name, value in preset.values.items()}
         self._values = filled | self._values
 
@@ -49,9 +53,14 @@ class Overrides:
         return list(dict.fromkeys(found))
 
 
-def _full_name(typed: str, known: list[str]) -> str:
+def spelled(typed: str) -> str:
+    """A setting's name may be typed with hyphens, as options are."""
     part, dot, setting = typed.lower().rpartition(".")
-    name = part + dot + setting.replace("-", "_")
+    return part + dot + setting.replace("-", "_")
+
+
+def _full_name(typed: str, known: list[str]) -> str:
+    name = spelled(typed)
     if name in known:
         return name
     matches = [full for full in known if full.endswith(f".{name}")]

@@ -10,6 +10,12 @@ class Preset(Part):
     split: ClassVar[str | None] = None
     largest_component: ClassVar[bool] = False
 
+    @classmethod
+    def assigned(cls) -> dict[str, str]:
+        """All that it sets, under the names of a link."""
+        choices = {"split": cls.split, "largest_component": cls.largest_component and "true"}
+        return cls.values | {name: value for name, value in choices.items() if value}
+
 
 class Strong(Preset):
     name = "strong"
@@ -46,4 +52,10 @@ class FpPaper(Preset):
     largest_component = True
 
 
-PRESETS: Registry[Preset] = Registry("preset", [Strong, EgsPaper, FpPaper])
+class PcfiPaper(FpPaper):
+    name = "pcfi-paper"
+    summary = "The setting of the PCFI and FISF papers: that of the FP paper, with three layers."
+    values: ClassVar = FpPaper.values | {"layers": "3"}
+
+
+PRESETS: Registry[Preset] = Registry("preset", [Strong, EgsPaper, FpPaper, PcfiPaper])

@@ -17,7 +17,7 @@ from gmdash.methods import Method, Prediction
 from gmdash.missingness import Mask, Mechanism
 from gmdash.training import Backbone, Problem, Report, Trainer, Training, trainer
 from gmdash.training.backbones import Gcn
-from gmdash.training.metrics import accuracy, confusion, macro_f1
+from gmdash.training.metrics import accuracy, confusion, fairness_gaps, macro_f1
 
 # Raise this whenever scaling or scoring changes its output.
 VERSION = 1
@@ -130,6 +130,9 @@ def pose(graph: Graph, split: Split, mask: Mask, seed: int, shift: bool = False)
     if shift:
         x[split.test] = np.nan
     x.flags.writeable = False
+    sensitive = graph.sensitive
+    if sensitive is not None and graph.sensitive_column is not None:
+        sensitive = np.where(np.isnan(x[:, graph.sensitive_column]), -1, sensitive)
     return Problem(
         topology=graph.topology,
         x=x,
@@ -140,6 +143,7 @@ def pose(graph: Graph, split: Split, mask: Mask, seed: int, shift: bool = False)
         val=split.val,
         val_labels=graph.y[split.val],
         seed=seed,
+        sensitive=sensitive,
     )
 
 
@@ -148,7 +152,7 @@ def score(graph: Graph, split: Split, prediction: Prediction, hidden: Bools) -> 
         raise RunError("The method's predictions are not finite numbers.")
     predicted = prediction.probabilities[split.test].argmax(axis=1)
     counts = confusion(graph.y[split.test], predicted, graph.classes)
-    imputed = prediction.imputed
+    imputed, groups = prediction.imputed, graph.sensitive
     return {
         "f1": macro_f1(counts),
         "accuracy": accuracy(counts),
@@ -159,6 +163,11 @@ def score(graph: Graph, split: Split, prediction: Prediction, hidden: Bools) -> 
         "own_gap_rate": 1 - float(graph.present.mean()),
         "confusion": counts.tolist(),
         "class_names": list(graph.class_names),
+        **(
+            {}
+            if groups is None
+            else fairness_gaps(graph.y[split.test], predicted, groups[split.test])
+        ),
     }
 
 

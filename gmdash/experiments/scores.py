@@ -50,7 +50,13 @@ def standings(
             name,
             {
                 measure: mean_of(by_seed(runs, results, measure))
-                for measure in ("f1", "accuracy", "imputation_rmse")
+                for measure in (
+                    "f1",
+                    "accuracy",
+                    "imputation_rmse",
+                    "parity_gap",
+                    "opportunity_gap",
+                )
             },
             leads=name == leader,
             difference=paired(scores[name], scores[leader]) if leader and leader != name else None,
@@ -75,6 +81,17 @@ def sentence(
         return f"There is no score at μ = {rate:g} yet."
     settled = all(run.key in results for runs in groups.values() for run in runs)
     return f"{'At' if settled else 'So far, at'} μ = {rate:g}, {verdict(scores, title)}"
+
+
+def fairness_note(runs: Iterable[Run], results: Mapping[str, Result]) -> str | None:
+    """Says so if a method that has a fairness term ran without it."""
+    idle = (run for run in runs if False in by_seed([run], results, "fairness_term").values())
+    names = ", ".join(dict.fromkeys(run.method.name for run in idle))
+    return (
+        f"No fairness term is active in {names}: it needs a sensitive attribute and λ₂ > 0."
+        if names
+        else None
+    )
 
 
 class SweepScores:

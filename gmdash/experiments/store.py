@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from gmdash import paths
 from gmdash.errors import InputError
 from gmdash.experiments.task import Curves, Result, Task
@@ -51,9 +53,11 @@ class Store:
                 )
             self._db.execute("PRAGMA synchronous = NORMAL")
             if version == 0:
-                self._db.execute("PRAGMA journal_mode = WAL")
-                self._db.execute(_SCHEMA)
-                self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+                # Switching to WAL does not wait for another process that is doing the same.
+                with FileLock(f"{self.path}.lock"):
+                    self._db.execute("PRAGMA journal_mode = WAL")
+                    self._db.execute(_SCHEMA)
+                    self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

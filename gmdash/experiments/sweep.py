@@ -5,16 +5,16 @@ from functools import cached_property
 
 from gmdash.datasets import Source, Splitter
 from gmdash.experiments.grid import STANDARD_RATES
-from gmdash.experiments.overrides import assignments, command
+from gmdash.experiments.overrides import assignments, command, text
 from gmdash.experiments.run import Gaps, Run
 from gmdash.methods import Method
-from gmdash.methods.fills import Mean
 from gmdash.methods.gnnmim import GnnMim
 from gmdash.methods.label_prop import LabelPropagation
+from gmdash.methods.mean import Mean
 from gmdash.missingness.mcar import UMcar
 from gmdash.training import Backbone, Training
 
-COMPLETE = "complete features"
+COMPLETE = "nothing hidden"
 NO_FEATURES = "label-prop"
 
 
@@ -100,6 +100,15 @@ class Sweep:
                 "split": [self.splitter.name],
                 "seeds": [len(self.seeds)],
                 "first-seed": [self.seeds[0] or False],
-                "set": self.settings,
+                "set": self.settings + self._pinned(),
             },
         )
+
+    def _pinned(self) -> list[str]:
+        """On the command line a shared setting also reaches a method's own one of that name."""
+        return [
+            f"{method.qualify(name)}={text(getattr(method, name))}"
+            for method in self.methods
+            for name in self.training.changed()
+            if name in type(method).model_fields and name not in method.changed()
+        ]

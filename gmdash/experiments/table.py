@@ -16,6 +16,9 @@ COLUMNS = (
     *(
         "information",
         "converged",
+        "fairness_term",
+        "parity_gap",
+        "opportunity_gap",
         "test_achieved_rate",
         "own_gap_rate",
         "split",

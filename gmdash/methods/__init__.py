@@ -1,16 +1,17 @@
-"""One file per method. Any named `Method` class in this package is registered.
+"""One file per method. Any named `Method` or `Backbone` class in this package is registered.
 
-The pages read names and settings from these files, so they import torch inside functions only.
+The pages read names and settings from these files, so none of them imports torch on loading.
 """
 
 import importlib
 import pkgutil
 
 from gmdash.methods.base import Method, Model, Prediction
-from gmdash.parts import Registry
+from gmdash.parts import P, Registry
+from gmdash.training.backbones import PLAIN, Backbone
 
 
-def _discover() -> list[type[Method]]:
+def _discover(base: type[P]) -> list[type[P]]:
     modules = (
         importlib.import_module(f"{__name__}.{module.name}")
         for module in pkgutil.iter_modules(__path__)
@@ -19,11 +20,12 @@ def _discover() -> list[type[Method]]:
         value.name: value
         for module in modules
         for value in vars(module).values()
-        if isinstance(value, type) and issubclass(value, Method) and "name" in vars(value)
+        if isinstance(value, type) and issubclass(value, base) and "name" in vars(value)
     }
     return [found[name] for name in sorted(found)]
 
 
-METHODS: Registry[Method] = Registry("method", _discover())
+METHODS = Registry("method", _discover(Method))  # type: ignore[type-abstract]
+BACKBONES = Registry("backbone", [*PLAIN, *_discover(Backbone)])  # type: ignore[type-abstract]
 
-__all__ = ["METHODS", "Method", "Model", "Prediction"]
+__all__ = ["BACKBONES", "METHODS", "Method", "Model", "Prediction"]

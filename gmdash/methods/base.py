@@ -30,6 +30,12 @@ class Model:
 
 
 class Method(Part):
+    """Its file opens with its citation, then its formula. The Methods page shows both."""
+
+    assumes: ClassVar[str]  # about the gaps
+    departures: ClassVar[tuple[str, ...]] = ()  # from the original
+    shared: ClassVar[tuple[str, ...]] = ()  # the departures of all methods of its kind
+    takes_labels: ClassVar[bool] = False  # as an input, beyond the loss
     uses_backbone: ClassVar[bool] = True
     reads_values: ClassVar[bool] = True
 
@@ -46,6 +52,10 @@ class FeatureMethod(Method):
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
         """Fit whatever the method learns from the features, and return it frozen."""
 
+    def imputation(self, x: Floats, features: Floats, scaler: Scaler) -> Floats:
+        """The completed features in the data's own units."""
+        return scaler.undo(features)
+
     def rewire(self, problem: Problem, features: Floats) -> Problem:
         """The problem with the edges that the classifier is to use."""
         return problem
@@ -58,7 +68,7 @@ class FeatureMethod(Method):
 
         def predict(x: Floats) -> Prediction:
             features = fitted if x is problem.x else transform(scaler.apply(x))
-            imputed = scaler.undo(features) if self.imputes else None
+            imputed = self.imputation(x, features, scaler) if self.imputes else None
             return Prediction(learner.predict(features), imputed)
 
         return Model(predict, history)

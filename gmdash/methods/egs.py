@@ -13,7 +13,7 @@ scaled back. That cancels λ₂, and leaves κ to say how far the structure move
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -34,6 +34,14 @@ Variant = Literal["full", "no-lambda1", "no-lambda2", "neither", "si"]
 class Egs(FeatureMethod):
     name = "egs"
     summary = "Evolving graph structure: smooth the features and rewire the graph, in turns."
+    assumes = "Neighbours have similar features, and nodes with similar features should be linked."
+    departures = (
+        "X₀ is scaled by default, because the printed iteration does not converge.",
+        "The paper leaves the first fill open; ours is FP's output.",
+        "An isolated node has a zero row in Δ₀, so that its features are not shrunk.",
+        "It feeds the shared classifier; the paper's own is the egs-paper preset.",
+        "The paper gives no equations for its ablations, so those are our readings.",
+    )
 
     lambda1: float = setting(0.1, "λ₁", "How strongly X is held to the first fill.", gt=0)
     lambda2: float = setting(
@@ -57,9 +65,6 @@ class Egs(FeatureMethod):
     keep_observed: bool = setting(
         False, "Keep observed values", "Write the observed values back after smoothing."
     )
-
-    def identity(self) -> dict[str, Any]:
-        return super().identity() | {"starts_from": FeaturePropagation().identity()}
 
     def evolution(self, topology: Topology, x: Floats, device: str) -> "Evolution":
         """The iteration from scaled features with gaps, not yet run."""
@@ -94,7 +99,7 @@ class Egs(FeatureMethod):
     def rewire(self, problem: Problem, features: Floats) -> Problem:
         if not self.new_links or self.variant in ("no-lambda2", "neither"):
             return problem
-        from gmdash.evolution.links import best_new_links
+        from gmdash.training.similarity import best_new_links
 
         pairs, _ = best_new_links(problem.topology, features, self.new_links)
         edges = np.concatenate([problem.topology.pairs, pairs])

@@ -16,6 +16,11 @@ from gmdash.training import Problem, Trainer
 class GnnMim(FeatureMethod):
     name = "gnnmim"
     summary = "Put 0 in the gaps and append the mask, so the network knows what is missing."
+    assumes = "Nothing about why values are missing; it can learn from where they are."
+    departures = (
+        "Continuous columns are standardised first, and edges made undirected. The authors' code "
+        "does neither.",
+    )
     imputes = False
 
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:

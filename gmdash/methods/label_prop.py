@@ -11,8 +11,7 @@ import numpy as np
 from gmdash.arrays import Floats
 from gmdash.methods.base import Method, Model, Prediction
 from gmdash.training import Problem, Trainer
-from gmdash.training.loop import History
-from gmdash.training.metrics import accuracy, confusion, macro_f1
+from gmdash.training.loop import History, validated
 
 ALPHAS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
 STEPS = 50
@@ -21,14 +20,17 @@ STEPS = 50
 class LabelPropagation(Method):
     name = "label-prop"
     summary = "Spread the training labels along the edges, using no features at all."
+    assumes = "Nothing about the gaps. It needs neighbours to share labels."
+    takes_labels = True
+    departures = (
+        "Â has self-loops, and the choice of α and the class of unreached nodes are ours.",
+    )
     uses_backbone = False
     reads_values = False
 
     def fit(self, problem: Problem, trainer: Trainer) -> Model:
         def validate(probabilities: Floats) -> History:
-            predicted = probabilities[problem.val].argmax(axis=1)
-            counts = confusion(problem.val_labels, predicted, problem.classes)
-            return History(0, None, macro_f1(counts), accuracy(counts))
+            return History(0, None, **validated(problem, probabilities[problem.val]))
 
         candidates = (spread_labels(problem, alpha) for alpha in ALPHAS)
         best = max(candidates, key=lambda probabilities: validate(probabilities).val_f1)
@@ -37,8 +39,7 @@ class LabelPropagation(Method):
 
 def spread_labels(problem: Problem, alpha: float) -> Floats:
     """Class probabilities for every node."""
-    start = np.zeros((problem.topology.nodes, problem.classes))
-    start[problem.train, problem.train_labels] = 1
+    start = problem.one_hot
     spread = alpha * problem.topology.normalised.astype(np.float64)
     scores = start
     for _ in range(STEPS):

@@ -13,6 +13,7 @@ from gmdash.training import Problem, Trainer
 class MaskOnly(FeatureMethod):
     name = "mask-only"
     summary = "Train on the pattern of gaps alone, without any value."
+    assumes = "That the gaps themselves tell of the label, as they can under MNAR."
     imputes = False
     reads_values = False
 

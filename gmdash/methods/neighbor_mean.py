@@ -2,8 +2,7 @@
 
     gap ← (A X₀) ⊘ (A O)
 
-O is 1 at observed entries. Where no neighbour observes the column, we take the column's mean in
-place of their 0, which differs only on columns that are not centred.
+O is 1 at observed entries.
 """
 
 import numpy as np
@@ -17,6 +16,11 @@ from gmdash.training import Problem, Trainer
 class NeighborMean(FeatureMethod):
     name = "neighbor-mean"
     summary = "Fill a gap with the mean of the neighbours that observe its column."
+    assumes = "Neighbours have similar features, and the gaps are unrelated to the values."
+    departures = (
+        "Where no neighbour observes the column, the gap gets the column's mean, not 0. That "
+        "differs only on columns that are not centred.",
+    )
 
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
         adjacency = problem.topology.adjacency

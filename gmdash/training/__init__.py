@@ -1,8 +1,8 @@
 """Backbones and the one training loop. Importing this package does not import torch."""
 
-from gmdash.training.backbones import BACKBONES, Backbone
+from gmdash.training.backbones import Backbone
 from gmdash.training.problem import Problem
 from gmdash.training.settings import Training
 from gmdash.training.trainer import Report, Trainer
 
-__all__ = ["BACKBONES", "Backbone", "Problem", "Report", "Trainer", "Training"]
+__all__ = ["Backbone", "Problem", "Report", "Trainer", "Training"]

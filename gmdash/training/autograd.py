@@ -1,58 +1,35 @@
-"""The general path: any torch module, trained with autograd."""
+"""The general path: any network, trained with autograd."""
 
-import copy
-from collections.abc import Callable
-
-import torch
-from torch import nn
-from torch.nn import functional
+from typing import Any
 
 from gmdash.arrays import Floats
-from gmdash.seeding import stream
-from gmdash.training.problem import Problem
+from gmdash.training.lazy import Tensor, torch
+from gmdash.training.network import Classifier, descend
 from gmdash.training.settings import Training
 
 
 class AutogradLearner:
-    def __init__(
-        self,
-        build: Callable[[], nn.Module],
-        problem: Problem,
-        x: Floats,
-        training: Training,
-        device: str,
-    ) -> None:
-        """`build` makes a module from features to logits. It is called once torch is seeded."""
-        torch.manual_seed(int(stream(problem.seed, "network").integers(2**63)))
-        self.device = device
-        self.network = build().to(device)
-        self.optimiser = torch.optim.Adam(
-            self.network.parameters(), training.lr, weight_decay=training.weight_decay
-        )
-        self.x = torch.tensor(x, dtype=torch.float32, device=device)
-        self.train, self.labels, self.val = (
-            torch.tensor(values, device=device)
-            for values in (problem.train, problem.train_labels, problem.val)
-        )
+    def __init__(self, network: Classifier, x: Floats, training: Training) -> None:
+        self.network, self.x, self.inputs = network, x, network.read(x)
+        self.optimiser = network.adam(training.lr, training.weight_decay)
+        self.val = network.indices(network.problem.val)
 
     def step(self) -> tuple[float, Floats]:
-        self.network.train()
-        self.optimiser.zero_grad()
-        loss = functional.cross_entropy(self.network(self.x)[self.train], self.labels)
-        loss.backward()
-        self.optimiser.step()
-        return loss.item(), self._logits(self.x)[self.val].log_softmax(1).T.cpu().numpy()
+        self.network.training = True
+        loss = descend(self.optimiser, self.network.loss(self.inputs))
+        return loss, self._logits(self.inputs)[self.val].log_softmax(1).T.cpu().numpy()
 
-    @torch.no_grad()
-    def _logits(self, x: torch.Tensor) -> torch.Tensor:
-        return self.network.eval()(x)
+    def _logits(self, inputs: Any) -> Tensor:
+        self.network.training = False
+        with torch.no_grad():
+            return self.network.logits(inputs)
 
     def keep(self) -> None:
-        self.kept = copy.deepcopy(self.network.state_dict())
+        self.kept = self.network.snapshot()
 
     def restore(self) -> None:
-        self.network.load_state_dict(self.kept)
+        self.network.load(self.kept)
 
     def predict(self, features: Floats) -> Floats:
-        x = torch.tensor(features, dtype=torch.float32, device=self.device)
-        return self._logits(x).softmax(1).cpu().numpy()
+        inputs = self.inputs if features is self.x else self.network.read(features)
+        return self._logits(inputs).softmax(1).cpu().numpy()

@@ -1,15 +1,19 @@
 """The networks that classify prepared features, described without torch.
 
 A backbone whose aggregation is a fixed sparse matrix lists its `stages`, and trains on the tuned
-path. Every backbone also has plain PyG layers in `pyg.py`.
+path. Each of these also has plain PyG layers in `pyg.py`.
 """
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gmdash.arrays import Sparse
-from gmdash.parts import Part, Registry, setting
+from gmdash.arrays import Floats, Sparse
+from gmdash.parts import Part, setting
 from gmdash.topology import Topology
+from gmdash.training.autograd import AutogradLearner
+from gmdash.training.loop import Learner
+from gmdash.training.problem import Problem
 from gmdash.training.settings import Training
 
 
@@ -27,18 +31,28 @@ class Stage:
 
 
 class Backbone(Part):
+    @abstractmethod
+    def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner: ...
+
+
+class Staged(Backbone):
+    @abstractmethod
     def stages(
         self, topology: Topology, inputs: int, classes: int, training: Training
-    ) -> list[Stage] | None:
-        """The network as stages, or None if it cannot be written so."""
-        return None
+    ) -> list[Stage]: ...
+
+    def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
+        from gmdash.training.tuned import TunedLearner
+
+        stages = self.stages(problem.topology, x.shape[1], problem.classes, training)
+        return TunedLearner(stages, problem, x, training, device)
 
 
 def layer_sizes(inputs: int, classes: int, training: Training) -> list[tuple[int, int]]:
     return list(pairwise([inputs, *[training.hidden] * (training.layers - 1), classes]))
 
 
-class Gcn(Backbone):
+class Gcn(Staged):
     name = "gcn"
     summary = "Graph convolution (Kipf and Welling): a degree-weighted mean over the neighbourhood."
 
@@ -49,7 +63,7 @@ class Gcn(Backbone):
         return [Stage(*size, topology.normalised, glorot=True) for size in sizes]
 
 
-class Sage(Backbone):
+class Sage(Staged):
     name = "sage"
     summary = "GraphSAGE (Hamilton et al.): separate weights for a node and its neighbours' mean."
 
@@ -60,7 +74,7 @@ class Sage(Backbone):
         return [Stage(*size, topology.averaging, root=True) for size in sizes]
 
 
-class Gin(Backbone):
+class Gin(Staged):
     name = "gin"
     summary = "Graph isomorphism network (Xu et al.): a small MLP on the neighbourhood's sum."
 
@@ -83,8 +97,15 @@ class Gat(Backbone):
 
     heads: int = setting(4, "Attention heads", "Heads that share each hidden layer.", ge=1, le=64)
 
+    def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
+        from gmdash.training.pyg import PygClassifier
 
-class Sgc(Backbone):
+        return AutogradLearner(
+            PygClassifier(self, problem, x.shape[1], training, device), x, training
+        )
+
+
+class Sgc(Staged):
     name = "sgc"
     summary = "Simplified convolution (Wu et al.): smooth the features, then one linear layer."
 
@@ -94,7 +115,7 @@ class Sgc(Backbone):
         return [Stage(inputs, classes, topology.normalised, hops=training.layers)]
 
 
-class Mlp(Backbone):
+class Mlp(Staged):
     name = "mlp"
     summary = "A multilayer perceptron that ignores the edges."
 
@@ -104,4 +125,4 @@ class Mlp(Backbone):
         return [Stage(*size) for size in layer_sizes(inputs, classes, training)]
 
 
-BACKBONES: Registry[Backbone] = Registry("backbone", [Gcn, Sage, Gin, Gat, Sgc, Mlp])
+PLAIN: tuple[type[Backbone], ...] = (Gcn, Sage, Gin, Gat, Sgc, Mlp)

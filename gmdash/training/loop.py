@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -43,6 +43,12 @@ class History:
     best_epoch: int | None  # counted from 1; None where nothing is trained
     val_f1: float  # of the model that was kept
     val_accuracy: float
+
+
+def validated(problem: Problem, scores: Floats) -> dict[str, Any]:
+    """A history's two measures, from the validation nodes' scores as nodes × classes."""
+    counts = confusion(problem.val_labels, scores.argmax(axis=1), problem.classes)
+    return {"val_f1": macro_f1(counts), "val_accuracy": accuracy(counts)}
 
 
 def train(learner: Learner, problem: Problem, training: Training, report: Report) -> History:

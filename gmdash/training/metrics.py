@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gmdash.arrays import Ints
+from gmdash.arrays import Bools, Ints
 
 
 def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
@@ -20,3 +20,13 @@ def macro_f1(counts: Ints) -> float:
     hits = counts.diagonal().tolist()
     scores = [2 * hit / size for hit, size in zip(hits, sizes, strict=True) if size]
     return sum(scores) / len(scores)
+
+
+def fairness_gaps(truth: Ints, predicted: Ints, groups: Ints) -> dict[str, float | None]:
+    """How far the groups' rates of predicted class 1 differ: overall, and within true class 1."""
+
+    def gap(nodes: Bools | slice) -> float | None:
+        first, second = (predicted[nodes][groups[nodes] == group] == 1 for group in (0, 1))
+        return float(abs(first.mean() - second.mean())) if first.size and second.size else None
+
+    return {"parity_gap": gap(slice(None)), "opportunity_gap": gap(truth == 1)}

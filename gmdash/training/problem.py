@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from gmdash.arrays import Bools, Floats, Ints
 from gmdash.topology import Topology
 
@@ -19,3 +21,11 @@ class Problem:
     val: Ints
     val_labels: Ints
     seed: int
+    sensitive: Ints | None = None  # each node's group, 0 or 1; −1 where it is hidden
+
+    @property
+    def one_hot(self) -> Floats:
+        """The training labels as nodes × classes, with zero rows for all other nodes."""
+        labels = np.zeros((self.topology.nodes, self.classes))
+        labels[self.train, self.train_labels] = 1
+        return labels

@@ -10,6 +10,8 @@ from torch_geometric.nn import GATConv, GCNConv, GINConv, SAGEConv, SGConv
 from gmdash.topology import Topology
 from gmdash.training import backbones
 from gmdash.training.backbones import Backbone
+from gmdash.training.network import Classifier
+from gmdash.training.problem import Problem
 from gmdash.training.settings import Training
 
 
@@ -31,6 +33,19 @@ class PygNetwork(nn.Module):
                 x = self.dropout(x.relu())
             x = layer(x) if isinstance(layer, nn.Linear) else layer(x, self.edge_index)
         return x
+
+
+class PygClassifier(Classifier):
+    def __init__(
+        self, backbone: Backbone, problem: Problem, inputs: int, training: Training, device: str
+    ) -> None:
+        super().__init__(problem, device)
+        torch.manual_seed(int(self.rng.integers(2**63)))
+        self.module = PygNetwork(backbone, problem.topology, inputs, problem.classes, training)
+        self.parameters = list(self.module.to(device).parameters())
+
+    def logits(self, inputs: Tensor) -> Tensor:
+        return self.module.train(self.training)(inputs)
 
 
 def _layers(backbone: Backbone, inputs: int, classes: int, training: Training) -> list[nn.Module]:

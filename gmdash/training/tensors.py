@@ -1,6 +1,8 @@
 """From NumPy and SciPy to torch, and onto a device."""
 
 import warnings
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -32,3 +34,22 @@ def sparse_tensor(matrix: Sparse, device: str | torch.device) -> Tensor:
             matrix.shape,
             check_invariants=False,
         ).to(device)
+
+
+class _SparseProduct(torch.autograd.Function):
+    """torch's own backward pass transposes the matrix anew each time."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor, matrix: Tensor, transposed: Tensor) -> Tensor:
+        context.transposed = transposed
+        return matrix @ x.contiguous()
+
+    @staticmethod
+    def backward(context: Any, *grads: Tensor) -> tuple[Tensor, None, None]:
+        return context.transposed @ grads[0].contiguous(), None, None
+
+
+def sparse_operator(matrix: Sparse, device: str) -> Callable[[Tensor], Tensor]:
+    matrix = matrix.astype(np.float32)
+    pair = sparse_tensor(matrix, device), sparse_tensor(matrix.T, device)
+    return lambda x: _SparseProduct.apply(x, *pair)

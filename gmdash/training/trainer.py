@@ -28,19 +28,5 @@ class Trainer:
 
     def fit(self, problem: Problem, features: Floats) -> tuple[Learner, History]:
         """Train the backbone on gap-free `features`."""
-        learner = self._learner(problem, features)
+        learner = self.backbone.learner(problem, features, self.training, self.device)
         return learner, train(learner, problem, self.training, self.report)
-
-    def _learner(self, problem: Problem, features: Floats) -> Learner:
-        shape = (problem.topology, features.shape[1], problem.classes, self.training)
-        if stages := self.backbone.stages(*shape):
-            from gmdash.training.tuned import TunedLearner
-
-            return TunedLearner(stages, problem, features, self.training, self.device)
-
-        from gmdash.training.autograd import AutogradLearner
-        from gmdash.training.pyg import PygNetwork
-
-        return AutogradLearner(
-            lambda: PygNetwork(self.backbone, *shape), problem, features, self.training, self.device
-        )

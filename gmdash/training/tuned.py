@@ -10,6 +10,7 @@ It computes what the PyG layers compute, and is tested against them. The time is
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -114,8 +115,16 @@ class FirstLayer(Layer):
 
 class TunedLearner:
     def __init__(
-        self, stages: list[Stage], problem: Problem, x: Floats, training: Training, device: str
+        self,
+        stages: list[Stage],
+        problem: Problem,
+        x: Floats,
+        training: Training,
+        device: str,
+        read: Callable[[Floats], Floats] = np.asarray,
     ) -> None:
+        """`read` turns a feature matrix into the first stage's input."""
+        self.read = read
         self.training, self.device, self.steps = training, device, 0
         nodes = len(x)
         self.first = FirstLayer(stages[0], device)
@@ -142,9 +151,14 @@ class TunedLearner:
         self.node_weights = self.targets.sum(0, keepdim=True)
         self.val = torch.tensor(problem.val, device=device)
 
-        self.input = self.first.aggregate(torch.tensor(x, dtype=torch.float32, device=device))
+        self.input = self._aggregate(x)
         self.hidden = self._first_stage(self.input)
         self.scratch = [torch.empty(s.inputs, nodes, device=device) for s in stages[1:]]
+
+    def _aggregate(self, x: Floats) -> Tensor:
+        return self.first.aggregate(
+            torch.tensor(self.read(x), dtype=torch.float32, device=self.device)
+        )
 
     def _first_stage(self, aggregated: Tensor, out: Tensor | None = None) -> Tensor:
         h = torch.mm(self.first.weight.T, aggregated, out=out)
@@ -196,9 +210,11 @@ class TunedLearner:
     def step(self) -> tuple[float, Floats]:
         loss = self.backpropagate()
         self._adam()
-        self._first_stage(self.input, out=self.hidden)
-        validation = self._log_probabilities(self.hidden).index_select(1, self.val)
-        return loss.item(), validation.cpu().numpy()
+        return loss.item(), self._validate(self.input)
+
+    def _validate(self, aggregated: Tensor) -> Floats:
+        self._first_stage(aggregated, out=self.hidden)
+        return self._log_probabilities(self.hidden).index_select(1, self.val).cpu().numpy()
 
     def keep(self) -> None:
         self.kept.copy_(self.weights)
@@ -207,6 +223,5 @@ class TunedLearner:
         self.weights.copy_(self.kept)
 
     def predict(self, features: Floats) -> Floats:
-        x = torch.tensor(features, dtype=torch.float32, device=self.device)
-        h = self._first_stage(self.first.aggregate(x))
+        h = self._first_stage(self._aggregate(features))
         return self._log_probabilities(h).exp_().T.cpu().numpy()

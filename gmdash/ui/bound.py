@@ -19,8 +19,8 @@ from gmdash.experiments.information import (
 from gmdash.experiments.scores import SweepScores
 from gmdash.experiments.sweep import Sweep
 from gmdash.experiments.table import to_csv
+from gmdash.methods import BACKBONES
 from gmdash.parts import Settings, setting
-from gmdash.training import BACKBONES
 from gmdash.ui import data, frame
 from gmdash.ui.chart import chart
 from gmdash.ui.controls import Controls

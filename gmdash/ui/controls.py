@@ -10,12 +10,12 @@ from pydantic.fields import FieldInfo
 from gmdash.datasets import DATASETS, SPLITS, Source, Splitter
 from gmdash.errors import InputError
 from gmdash.experiments.overrides import text
-from gmdash.experiments.presets import Preset
+from gmdash.experiments.presets import PRESETS, Preset
 from gmdash.experiments.run import Gaps
 from gmdash.missingness import MECHANISMS
 from gmdash.parts import P, Registry, Settings, setting
 from gmdash.training import Training
-from gmdash.ui.link import Link
+from gmdash.ui.link import Link, Query
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
@@ -38,6 +38,7 @@ class Common(Settings):
 class Controls:
     def __init__(self, link: Link) -> None:
         self.link = link
+        self._shown: Query = {}  # the value of every control drawn so far
         self.added = False  # whether a pill was just switched on
 
     def _draw(self, widget: Widget, name: str, value: Any, accept: Callable[[Any], None]) -> None:
@@ -77,6 +78,7 @@ class Controls:
 
         value = link.read(name, parse, default)
         self._draw(widget, name, value, accept)
+        self._shown[name] = _texts(value)
         if always or value != default:
             link.keep(name, _texts(value))
         return value
@@ -123,32 +125,26 @@ class Controls:
         self.added |= name in self.link.touched and bool(set(chosen) - set(before))
         return chosen
 
-    def preset(self, preset: type[Preset], label: str) -> None:
-        """A switch that sets the preset's values, and is on for as long as they all stand."""
-        link = self.link
-        values = dict(preset.values)
-        values |= {"split": preset.split} if preset.split else {}
-        values |= {"largest_component": "true"} if preset.largest_component else {}
+    def preset(self, preset: type[Preset], label: str, place: Any) -> None:
+        """A switch that sets the preset's values, and is on while those of the parts in use stand.
+
+        Call it after the controls that it covers; it is drawn in `place`.
+        """
+        link, values = self.link, preset.assigned()
 
         def switch(on: bool) -> None:
-            if on:
-                link.change({name: [value] for name, value in values.items()})
-            else:
-                link.replace(
-                    {name: texts for name, texts in link.values.items() if name not in values}
-                )
+            # Presets that overlap exclude each other, so none leaves settings behind.
+            rivals = (other.assigned() for other in PRESETS)
+            cleared = {name for rival in rivals if rival.keys() & values for name in rival}
+            kept = {name: texts for name, texts in link.values.items() if name not in cleared}
+            link.replace(kept | ({name: [value] for name, value in values.items()} if on else {}))
 
-        stated = {name: link.values[name] for name in values if name in link.values}
-        standing = bool(stated) and all(
-            stated[name][-1].removesuffix(".0") == value if name in stated else "." in name
-            for name, value in values.items()
-        )
-        self._draw(
-            partial(st.toggle, label, help=preset.summary),
-            f"preset:{preset.name}",
-            standing,
-            switch,
-        )
+        in_use = values.keys() & self._shown
+        # With none of its parts in use, it shows what choosing one would bring.
+        found = self._shown if in_use else link.values
+        standing = all(found.get(name) == [values[name]] for name in in_use or values)
+        widget = partial(place.toggle, label, help=preset.summary)
+        self._draw(widget, f"preset:{preset.name}", standing, switch)
 
     def field(
         self,

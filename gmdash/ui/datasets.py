@@ -17,7 +17,7 @@ from gmdash.experiments.overrides import assignments
 from gmdash.experiments.scores import mean_of
 from gmdash.experiments.sweep import NO_FEATURES
 from gmdash.experiments.task import Result
-from gmdash.training import BACKBONES
+from gmdash.methods import BACKBONES
 from gmdash.ui import data, frame
 from gmdash.ui.chart import chart
 from gmdash.ui.live import Results, live, placeholder

@@ -14,9 +14,9 @@ from gmdash.experiments.presets import EgsPaper
 from gmdash.experiments.scores import by_seed, mean_of, sentence, standings
 from gmdash.experiments.sweep import Sweep
 from gmdash.experiments.task import Result
+from gmdash.methods import BACKBONES
 from gmdash.methods.egs import Egs
 from gmdash.parts import Settings, setting
-from gmdash.training import BACKBONES
 from gmdash.ui import frame, service
 from gmdash.ui.chart import chart
 from gmdash.ui.controls import Controls
@@ -75,12 +75,14 @@ def _choose(controls: Controls) -> tuple[Sweep, str]:
     with more:
         method = controls.settings(Egs, **shown, as_printed=False, variant="full")
     with network:
-        controls.preset(EgsPaper, "The paper's classifier")
+        presets = st.container()
         backbone = controls.part(BACKBONES, "gcn", "The classifier that all methods share.")
         measure, seeds = controls.field(View, "measure"), controls.seeds(network)
         classifier = controls.settings(backbone), controls.training()
     with data:
-        return Sweep(source, gaps, (method,), seeds, controls.splitter(), *classifier), measure
+        splitter = controls.splitter()
+    controls.preset(EgsPaper, "The paper's classifier", presets)
+    return Sweep(source, gaps, (method,), seeds, splitter, *classifier), measure
 
 
 def _view(study: EgsStudy, measure: str, results: Results, running: bool) -> None:

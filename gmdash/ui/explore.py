@@ -9,14 +9,15 @@ from gmdash.charts import style
 from gmdash.charts.bound import Loss, information_loss
 from gmdash.charts.egs import run_convergence
 from gmdash.charts.scores import confusion_matrix, f1_against_rate
-from gmdash.charts.training import loss_curves, validation_curves
+from gmdash.charts.training import imputer_curves, loss_curves, validation_curves
 from gmdash.experiments.information import estimated_change
 from gmdash.experiments.presets import EgsPaper, FpPaper, Strong
-from gmdash.experiments.scores import SweepScores, standings
+from gmdash.experiments.scores import SweepScores, fairness_note, standings
 from gmdash.experiments.sweep import Sweep
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
+from gmdash.methods.architecture import Architecture
 from gmdash.methods.egs import Egs
-from gmdash.training import BACKBONES
+from gmdash.methods.label_prop import LabelPropagation
 from gmdash.ui import data, frame, service
 from gmdash.ui.chart import chart
 from gmdash.ui.controls import Controls
@@ -41,13 +42,12 @@ def _choose(controls: Controls) -> Sweep:
     dataset = st.expander("Dataset and split")
     parts = st.expander("Mechanism and methods")
     network = st.expander("Training")
-    with parts:
-        controls.preset(Strong, "Strong MNAR")
+    mechanism_presets, training_presets = parts.container(), network.container()
     with main:
         source = controls.source(dataset)
         gaps = controls.gaps(parts, "cd-mnar")
-        lines = (f"**{method.name}**: {method.summary}" for method in METHODS)
-        methods = controls.parts(METHODS, ["gnnmim", "fp"], "  \n".join(lines))
+        help = "How the gaps are handled. The Methods page explains each."
+        methods = controls.parts(METHODS, ["gnnmim", "fp"], help)
         backbone = controls.part(BACKBONES, "gcn", "The classifier that all methods share.")
         seeds = controls.seeds(dataset)
     with dataset:
@@ -55,10 +55,14 @@ def _choose(controls: Controls) -> Sweep:
     with parts:
         chosen = tuple(controls.settings(method) for method in methods)
     with network:
-        controls.preset(EgsPaper, "The EGS paper's classifier")
-        controls.preset(FpPaper, "The FP paper's classifier")
-        training = controls.training()
-        return Sweep(source, gaps, chosen, seeds, splitter, controls.settings(backbone), training)
+        classifier = controls.training()
+        shared = controls.settings(backbone)
+    controls.preset(Strong, "Strong MNAR", mechanism_presets)
+    controls.preset(EgsPaper, "The EGS paper's classifier", training_presets)
+    controls.preset(FpPaper, "The FP paper's classifier", training_presets)
+    if own := [method.name for method in chosen if isinstance(method, Architecture)]:
+        training_presets.caption(f"Not for {', '.join(own)}: see Mechanism and methods.")
+    return Sweep(source, gaps, chosen, seeds, splitter, shared, classifier)
 
 
 def _view(sweep: Sweep, results: Results, running: bool) -> None:
@@ -95,7 +99,7 @@ def _information(sweep: Sweep, results: Results) -> None:
             losses = [Loss(f"estimate ({estimator})", bound, changes, style.colour(estimator))]
             standing = bound.standing
             if bound.covers != "nothing" and mechanism != "u-mcar":
-                standing += " It is stated for u-mcar."
+                standing = f"The bound is for u-mcar, and does not cover {mechanism}."
         figure = information_loss(losses, sweep.gaps.rate, empty="Press Run")
         chart("information", figure, "Bounds and estimated information loss", 320)
         st.caption(standing)
@@ -103,7 +107,7 @@ def _information(sweep: Sweep, results: Results) -> None:
 
 def _training(sweep: Sweep, running: bool, empty: str) -> None:
     curves = service.engine().curves(sweep.chosen)
-    if not any(method.uses_backbone for method in sweep.methods):
+    if all(isinstance(method, LabelPropagation) for method in sweep.methods):
         empty = "No network is trained"
     seeds = "One line per seed, with the first in bold."
     panels = [
@@ -112,6 +116,8 @@ def _training(sweep: Sweep, running: bool, empty: str) -> None:
     ]
     if any(isinstance(method, Egs) for method in sweep.methods):
         panels.append(("egs", "EGS convergence", run_convergence, f"The relative change. {seeds}"))
+    if any("imputer_epochs" in type(method).model_fields for method in sweep.methods):
+        panels.append(("imputer", "Imputer loss", imputer_curves, f"On held-out values. {seeds}"))
     for column, (name, title, draw, note) in zip(st.columns(len(panels)), panels, strict=True):
         with column.card(f"{title} at μ = {sweep.gaps.rate:g}", help=note):
             chart(name, draw(sweep.chosen, curves, empty), f"{title}, step by step", 190, running)
@@ -122,6 +128,8 @@ def _scores(sweep: Sweep, scores: SweepScores) -> None:
         st.markdown(scores.sentence())
         areas = {name: scores.auc(name) for name in scores.chosen}
         score_table(standings(scores.chosen, scores.results), areas=areas)
+        if note := fairness_note(sweep.chosen, scores.results):
+            st.caption(note)
         with st.container(horizontal=True, vertical_alignment="center"):
             download_runs(sweep.runs, scores.results, f"gmdash-{sweep.source.dataset.name}")
             st.code(sweep.command, "bash", wrap_lines=True)

@@ -16,6 +16,7 @@ PAGES = {
     "Explore": ("app.py", "show_chart"),
     "Datasets": ("pages/Datasets.py", "hub"),
     "Missingness": ("pages/Missingness.py", "grid_on"),
+    "Methods": ("pages/Methods.py", "menu_book"),
     "EGS": ("pages/EGS.py", "cycle"),
     "Bound": ("pages/Bound.py", "functions"),
 }

@@ -9,6 +9,7 @@ from typing import TypeVar
 import streamlit as st
 
 from gmdash.errors import InputError
+from gmdash.experiments.overrides import spelled
 
 T = TypeVar("T")
 Query = dict[str, list[str]]
@@ -47,7 +48,8 @@ class Link:
         arrived = st.session_state.get("link") is not self
         settled = time.monotonic() - self.changed_at > ECHO_SECONDS
         if incoming and incoming != self.published and (arrived or settled):
-            self.values, self._unread = incoming, set(incoming)
+            self.values = {spelled(name): texts for name, texts in incoming.items()}
+            self._unread = set(self.values)
         st.session_state["link"] = self
         self._used = {}
 

@@ -66,7 +66,14 @@ def _bar(
     complete = done == len(tasks)
     keys = {task.key for task in tasks}
     own = [job for job in engine.jobs if job.tasks.keys() == keys]
-    active = [job for job in own if job.active] or [job for job in engine.jobs if job.active]
+    # The jobs that work for this view, or else those that work for others.
+    everything = [job for job in engine.jobs if job.active]
+    shared = [job for job in everything if not waiting.isdisjoint(job.tasks)]
+    active = sorted(shared or everything, key=own.__contains__)
+
+    def stop() -> None:
+        for job in active:
+            engine.stop(job)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
@@ -86,7 +93,7 @@ def _bar(
             icon=":material/stop:",
             help="Stop the work in progress. Finished runs stay.",
             disabled=not active,
-            on_click=lambda: engine.stop(active[-1]),
+            on_click=stop,
         )
         if active:
             share, text = engine.progress(active[-1])

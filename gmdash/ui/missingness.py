@@ -44,12 +44,13 @@ def show() -> None:
                 lines = "  \n".join(f"**{part.name}**: {part.summary}" for part in MECHANISMS)
                 chosen = controls.parts(MECHANISMS, ["u-mcar", "cd-mnar"], lines, MOST_MECHANISMS)
                 rate = controls.rate(0.3)
-                controls.preset(Strong, "Strong MNAR")
+                presets = st.container()
                 seed, column = controls.field(View, "seed"), controls.field(View, "column")
             with more:
                 splitter = controls.splitter()
             with rules:
                 mechanisms = [controls.settings(part) for part in chosen]
+            controls.preset(Strong, "Strong MNAR", presets)
         frame.heading(controls, "The same rate can hide very different things.")
         if not mechanisms:
             st.info("Pick at least one mechanism.")

@@ -16,6 +16,8 @@ def score_table(
     measure: str = "macro-F1",
     areas: Mapping[str, Estimate | None] | None = None,
 ) -> None:
+    gaps = {"Parity gap": "parity_gap", "Opportunity gap": "opportunity_gap"}
+    gaps = gaps if any(row.measures["parity_gap"] for row in rows) else {}
     st.table(
         [
             {
@@ -25,6 +27,7 @@ def score_table(
                 "Against the leader": _difference(row),
                 **({"AUC": _text(areas[row.name])} if areas else {}),
                 "Imputation error": _text(row.measures["imputation_rmse"]),
+                **{title: _text(row.measures[name]) for title, name in gaps.items()},
                 "Seeds": f"{row.finished}" + (f" ({row.failed} failed)" if row.failed else ""),
             }
             for row in rows
@@ -38,6 +41,8 @@ def score_table(
         + "AUC is the mean height of the F1 curve. " * bool(areas)
         + "Imputation error is the root mean squared error on hidden entries, with continuous "
         "columns in standard deviations."
+        + " The gaps are the difference between the sensitive groups in how often class 1 is "
+        "predicted: overall, and among the nodes of that class." * bool(gaps)
     )
 
 

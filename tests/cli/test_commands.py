@@ -10,9 +10,8 @@ import torch
 
 from gmdash.cli import main
 from gmdash.datasets import DATASETS
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
-from gmdash.training import BACKBONES
 from tests.support import GMDASH, running, started, until
 
 SMALL = "run --set nodes=120 --set epochs=5 --workers 1"

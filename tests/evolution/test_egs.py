@@ -7,12 +7,12 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from gmdash.evolution import links
 from gmdash.evolution.solvers import Direct, Woodbury, cheaper_solver, gram
 from gmdash.methods.egs import Egs
 from gmdash.methods.fp import FeaturePropagation
 from gmdash.methods.scaling import fill
 from gmdash.training import Trainer
+from gmdash.training import similarity as links
 from tests.support import QUICK, toy_graph, toy_problem
 
 TOPOLOGY = toy_graph().topology

@@ -10,11 +10,11 @@ from gmdash.datasets.splits import PerClass
 from gmdash.errors import InputError
 from gmdash.experiments.grid import Grid
 from gmdash.experiments.run import Gaps, Run, imputation_error
-from gmdash.methods import METHODS, Method, Model, Prediction
+from gmdash.methods import BACKBONES, METHODS, Method, Model, Prediction
 from gmdash.methods.gnnmim import GnnMim
 from gmdash.missingness.mcar import SMcar, UMcar
 from gmdash.missingness.mnar import FdMnar
-from gmdash.training import BACKBONES, Training
+from gmdash.training import Training
 from gmdash.training.loop import History
 from gmdash.training.trainer import ignore
 from tests.support import small_run, toy_graph

@@ -11,9 +11,8 @@ from gmdash.experiments.scores import SweepScores, standings
 from gmdash.experiments.store import Store
 from gmdash.experiments.sweep import NO_FEATURES, Sweep
 from gmdash.experiments.task import Result
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness.mnar import FdMnar
-from gmdash.training import BACKBONES
 from tests.support import QUICK
 
 SWEEP = Sweep(

@@ -7,10 +7,10 @@ import pytest
 
 from gmdash.datasets.splits import Stratified
 from gmdash.experiments.run import pose
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness.mcar import SMcar, UMcar
-from gmdash.training import BACKBONES, Trainer
-from tests.support import QUICK, toy_graph, toy_problem
+from gmdash.training import Trainer
+from tests.support import QUICK, quick, toy_graph, toy_problem
 
 GRAPH = toy_graph()
 SPLIT = Stratified().draw(GRAPH, 0)
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.parametrize("method", METHODS)
 
 
 def fit(method, problem, **options):
-    return method().fit(problem, Trainer(training=QUICK, **options))
+    return quick(method).fit(problem, Trainer(training=QUICK, **options))
 
 
 def output(method, problem, **options):

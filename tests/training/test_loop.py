@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score, log_loss
 
 from gmdash.errors import RunError
-from gmdash.training import BACKBONES, Trainer, Training
+from gmdash.methods import BACKBONES
+from gmdash.training import Trainer, Training
 from gmdash.training.metrics import accuracy, confusion, macro_f1
 from tests.support import toy_graph, toy_problem
 

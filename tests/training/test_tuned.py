@@ -5,7 +5,8 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from gmdash.training import BACKBONES, Trainer, Training
+from gmdash.methods import BACKBONES
+from gmdash.training import Trainer, Training
 from gmdash.training.pyg import PygNetwork
 from gmdash.training.tuned import DropoutPool, TunedLearner
 from tests.support import toy_graph, toy_problem

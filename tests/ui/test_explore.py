@@ -1,9 +1,8 @@
 import pytest
 
 from gmdash.datasets import DATASETS, SPLITS
-from gmdash.methods import METHODS
+from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
-from gmdash.training import BACKBONES
 from tests.ui.steps import control, notices, run_to_the_end
 
 SMALL = {"synthetic.nodes": "120", "epochs": "5", "seeds": "2"}

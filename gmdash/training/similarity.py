@@ -1,6 +1,6 @@
-"""The links that the evolved structure adds.
+"""Links between nodes whose features are alike, found a block of rows at a time.
 
-They are ranked by the cosine between rows of X. By raw product, a few long rows take them all.
+Likeness is the cosine. By raw product, a few long rows would take all the links.
 """
 
 import numpy as np

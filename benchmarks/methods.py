@@ -1,0 +1,100 @@
+"""Each method's cost, and its scores where a known answer exists."""
+
+import argparse
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from benchmarks.common import means, whole_run
+from gmdash.cli.output import print_table
+from gmdash.experiments.grid import STANDARD_RATES, Grid
+from gmdash.methods import METHODS
+
+Rows = list[dict[str, Any]]
+
+# Test accuracy on Cora with 99.5% hidden, from the PCFI and FISF papers.
+PUBLISHED = {
+    ("pcfi", "s-mcar"): 75.49,
+    ("pcfi", "u-mcar"): 78.53,
+    ("fisf", "s-mcar"): 79.29,
+    ("fisf", "u-mcar"): 79.09,
+}
+# Chialà et al.'s areas under macro-F1 on tadpole, under u-mcar and rt-mcar.
+AREAS = {
+    "zero": (0.757, 0.739), "median": (0.740, 0.702), "mean": (0.742, 0.713),
+    "fp": (0.747, 0.725), "pcfi": (0.759, 0.727), "fisf": (0.757, 0.723),
+    "gcnmf": (0.759, 0.715), "gnnmim": (0.748, 0.747), "pemix": (0.809, 0.824),
+}
+
+
+def time() -> Rows:
+    """Seconds for a run on tadpole with half hidden."""
+    grids = [Grid(["tadpole"], ["u-mcar"], [name], [0.5]) for name in METHODS.names]
+    found = zip(METHODS.names, means(grids, "seconds"), means(grids, "f1"), strict=True)
+    return [dict(zip(("method", "seconds", "f1"), row, strict=True)) for row in found]
+
+
+def memory() -> Rows:
+    """On pubmed with half hidden. Memory does not grow with epochs, so each phase takes three."""
+    rows = []
+    for method in METHODS:
+        caps = ["epochs=3", *(["imputer_epochs=3"] * ("imputer_epochs" in method.model_fields))]
+        rows.append(
+            {
+                "method": method.name,
+                "peak GB": whole_run("pubmed", method.name, 0.5, *caps)["peak GB"],
+            }
+        )
+    return rows
+
+
+def complete() -> Rows:
+    """Macro-F1 with nothing hidden, where `mean` is a plain GCN."""
+    columns = {
+        f"{dataset}, {seeds} seeds": means(
+            [Grid([dataset], ["u-mcar"], [name], [0], seeds=seeds) for name in METHODS.names], "f1"
+        )
+        for dataset, seeds in (("tadpole", 5), ("cora", 1))
+    }
+    return [
+        {"method": name} | {title: scores[index] for title, scores in columns.items()}
+        for index, name in enumerate(METHODS.names)
+    ]
+
+
+def published() -> Rows:
+    """pcfi and fisf on Cora in their papers' setting, with their default α, β and γ."""
+    grids = [
+        Grid(
+            *(["cora"], [mechanism], [method], [0.995]),
+            presets=["pcfi-paper"],
+            settings=["planted_is_source=false"] * ((method, mechanism) == ("fisf", "s-mcar")),
+        )
+        for method, mechanism in PUBLISHED
+    ]
+    return [
+        {"method": method, "mechanism": mechanism, "published": theirs, "ours": 100 * ours}
+        for ((method, mechanism), theirs), ours in zip(
+            PUBLISHED.items(), means(grids, "accuracy"), strict=True
+        )
+    ]
+
+
+def areas() -> Rows:
+    """As Chialà et al. give them: not divided by the range of rates."""
+    cases = list(product(AREAS, ("u-mcar", "rt-mcar")))
+    grids = [Grid(["tadpole"], [m], [name], [rate]) for name, m in cases for rate in STANDARD_RATES]
+    ours = np.trapezoid(np.reshape(means(grids, "f1"), (len(AREAS), 2, -1)), STANDARD_RATES)
+    return [
+        {"method": name, "u-mcar": f"{a:.3f} / {b:.3f}", "rt-mcar": f"{c:.3f} / {d:.3f}"}
+        for (name, (a, c)), (b, d) in zip(AREAS.items(), ours, strict=True)
+    ]
+
+
+if __name__ == "__main__":
+    tables: list[Callable[[], Rows]] = [time, memory, complete, published, areas]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=[table.__name__ for table in tables])
+    print_table({table.__name__: table for table in tables}[parser.parse_args().table]())

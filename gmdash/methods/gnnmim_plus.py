@@ -1,0 +1,123 @@
+"""GNNmim+. This project's own method, not a published one.
+
+A hidden layer reads, for each node,
+
+    X₀, M, ÂX₀, ÂO, ÂX₀ ⊘ ÂO, Â²X₀,  and the training labels spread over 1, 2 and 3 hops
+
+and feeds both that node's logits and its neighbours'. Each epoch hides more of the observed entries
+and of the training labels, and takes the loss on the hidden labels. The prediction is blended with
+that of a GNNmim trained alike, by a weight picked on validation nodes.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import log_softmax
+
+from gmdash.arrays import Floats
+from gmdash.methods.architecture import Architecture, published
+from gmdash.methods.base import Model, Prediction
+from gmdash.methods.gnnmim import GnnMim
+from gmdash.methods.scaling import fill
+from gmdash.parts import setting
+from gmdash.training import Problem, Trainer
+from gmdash.training.backbones import Gcn, Stage
+from gmdash.training.lazy import Tensor, torch
+from gmdash.training.loop import Learner, validated
+from gmdash.training.network import Network
+
+BLENDS = np.linspace(0, 1, 11)
+
+
+class GnnMimPlus(Architecture):
+    name = "gnnmim-plus"
+    summary = "gmdash's own: GNNmim with neighbourhood summaries and training labels as inputs."
+    assumes = "Nothing about why values are missing. It gains most where neighbours share labels."
+    takes_labels = True
+    shared = ()
+
+    hide: float = setting(0.3, "Extra hiding", "Observed entries hidden each epoch.", ge=0, lt=1)
+    shown_labels: float = setting(
+        0.85, "Labels shown", "Training labels given as input each epoch; 0 gives none.", ge=0, lt=1
+    )
+    summaries: bool = setting(
+        True, "Neighbourhood summaries", "Switched off, a plain GCN reads X₀, M and the labels."
+    )
+    blend: bool = setting(True, "Blend with GNNmim", "Mix in a GNNmim's prediction.")
+    averaging: float = setting(
+        0.97, "Weight averaging", "Decay of the running average.", ge=0, lt=1
+    )
+    hidden: int = published("hidden", 64)
+    dropout: float = published("dropout")
+    epochs: int = published("epochs")
+    lr: float = published("lr")
+    weight_decay: float = published("weight_decay", 0.001)
+
+    def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
+        from gmdash.training.resampled import ResampledLearner
+
+        inputs, schedule = Inputs(self, problem, x, trainer.device), self.schedule
+        width = inputs.read(x).shape[1]
+        stages = Gcn().stages(problem.topology, width, problem.classes, schedule)
+        if self.summaries:
+            last = Stage(self.hidden, problem.classes, problem.topology.normalised, root=True)
+            stages = [Stage(width, self.hidden), last]
+        parts = (inputs.read, inputs.draw, self.averaging)
+        return ResampledLearner(stages, problem, x, schedule, trainer.device, *parts)
+
+    def fit(self, problem: Problem, trainer: Trainer) -> Model:
+        own = super().fit(problem, trainer)
+        if not self.blend:
+            return own
+        partner = Trainer(
+            Gcn(), self.schedule, trainer.device, lambda _, p: trainer.report("gnnmim", p)
+        )
+        models = own, GnnMim().fit(problem, partner)
+
+        def evidence(x: Floats) -> list[Floats]:
+            return [np.log(np.maximum(model.predict(x).probabilities, 1e-9)) for model in models]
+
+        def blended(logs: list[Floats], weight: float) -> Floats:
+            return log_softmax((1 - weight) * logs[0] + weight * logs[1], axis=1)
+
+        held = [logs[problem.val] for logs in evidence(problem.x)]
+        truth = np.arange(len(problem.val)), problem.val_labels
+        weight = max(BLENDS, key=lambda weight: blended(held, weight)[truth].sum())
+        history = replace(own.history, **validated(problem, blended(held, weight)))
+        return Model(lambda x: Prediction(np.exp(blended(evidence(x), weight))), history)
+
+
+class Inputs(Network):
+    """The network's input: whole for predicting, and thinned at random for each epoch."""
+
+    def __init__(self, settings: GnnMimPlus, problem: Problem, x: Floats, device: str) -> None:
+        from gmdash.training.tensors import sparse_tensor
+
+        super().__init__(problem, device)
+        self.settings, self.spread = settings, sparse_tensor(problem.topology.normalised, device)
+        self.values, self.observed = self.tensor(fill(x, 0)), self.tensor(~np.isnan(x))
+        self.labels = self.tensor(problem.one_hot)
+
+    def build(self, values: Tensor, observed: Tensor, labels: Tensor) -> Tensor:
+        blocks = [values, 1 - observed]
+        if self.settings.summaries:
+            sums, weights = self.spread @ values, self.spread @ observed
+            blocks += [sums, weights, sums / weights.clamp(min=1e-9), self.spread @ sums]
+        for _ in range(3 if self.settings.shown_labels else 0):
+            labels = self.spread @ labels
+            blocks.append(labels / labels.sum(1, keepdim=True).clamp(min=1e-9))
+        return torch.cat(blocks, 1)
+
+    def read(self, x: Floats) -> Floats:
+        return (
+            self.build(self.tensor(fill(x, 0)), self.tensor(~np.isnan(x)), self.labels)
+            .cpu()
+            .numpy()
+        )
+
+    def draw(self) -> tuple[Tensor, Tensor]:
+        kept = self.tensor(self.rng.random(self.values.shape, np.float32) >= self.settings.hide)
+        shown = self.tensor(self.rng.random(len(kept), np.float32) < self.settings.shown_labels)
+        return self.build(
+            self.values * kept, self.observed * kept, self.labels * shown[:, None]
+        ), 1 - shown

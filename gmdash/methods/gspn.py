@@ -1,0 +1,92 @@
+"""GSPN. Errica and Niepert, "Tractable Probabilistic Graph Representation Learning with
+Graph-Induced Sum-Product Networks", ICLR 2024.
+
+Each layer is a mixture of K diagonal Gaussians, with the gaps marginalised out exactly. A node's
+prior comes from its neighbourhood's posteriors in the layer before:
+
+    h_ik ∝ w_ik · Π N(x_ic; μ_kc, σ_kc) over the observed c,   w_i = T · mean of h over i and N(i)
+"""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from gmdash.arrays import Floats
+from gmdash.methods.architecture import Architecture, published
+from gmdash.methods.pemix import log_likelihoods
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.parts import setting
+from gmdash.training import Problem, Trainer
+from gmdash.training.lazy import Tensor, torch
+from gmdash.training.loop import Learner
+from gmdash.training.network import Classifier
+
+
+class Gspn(Architecture):
+    name = "gspn"
+    summary = "Stacked Gaussian mixtures that pass their posteriors along the edges."
+    assumes = "The features are missing at random, so that the gaps can be marginalised out."
+    departures = (
+        "The original has no node classifier. As in Ferrini et al.'s benchmark, a linear layer "
+        "reads all layers' posteriors, and everything trains on cross-entropy alone.",
+        "Posteriors are computed from logarithms. The floor of 10⁻⁸ in the authors' code makes "
+        "them uniform from about 20 observed features on.",
+        "All columns are standardised, binary ones too.",
+    )
+
+    layers: int = published("layers", 3)
+    components: int = setting(10, "Components K", "Gaussians in each layer.", ge=1, le=64)
+    epochs: int = published("epochs", 1000)
+
+    def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
+        return self.autograd(GspnNetwork(self, problem, x, trainer.device), x)
+
+
+class GspnNetwork(Classifier):
+    def __init__(self, settings: Gspn, problem: Problem, x: Floats, device: str) -> None:
+        from sklearn.cluster import KMeans
+        from sklearn.exceptions import ConvergenceWarning
+
+        super().__init__(problem, device)
+        self.scaler = Scaler.fit(x, np.ones(x.shape[1], bool))
+        layers, components = settings.layers, min(settings.components, len(x))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than centres
+            clusters = KMeans(components, random_state=problem.seed % 2**32)
+            centres = clusters.fit(fill(self.scaler.apply(x), 0)).cluster_centers_
+        self.means = self.parameter(
+            np.stack([centres + self.rng.normal(size=centres.shape)] * layers)
+        )
+        self.raw_deviations = self.parameter(self.rng.random((layers, *centres.shape)))
+        self.prior = self.parameter(self.rng.random(components))
+        self.transitions = [
+            self.parameter(self.rng.random((components, components))) for _ in range(layers - 1)
+        ]
+        self.head = self.linear(layers * components, problem.classes)
+        topology = problem.topology
+        self.average = self.operator(
+            sparse.diags_array(1 / (topology.degrees + 1)) @ topology.looped
+        )
+
+    def read(self, x: Floats) -> Any:
+        return self.tensor(fill(self.scaler.apply(x), 0)), self.tensor(~np.isnan(x))
+
+    def posteriors(self, inputs: Any) -> list[Tensor]:
+        deviations = torch.nn.functional.softplus(self.raw_deviations) + 1e-8
+        # The last layer takes the mean of all layers' parameters.
+        means, deviations = (
+            torch.cat([part[:-1], part.mean(0, keepdim=True)]).flatten(0, 1)
+            for part in (self.means, deviations)
+        )
+        fits = log_likelihoods(inputs[0], inputs[1], means, deviations**-2, 2 * deviations.log())
+        first, *later = fits.split(len(self.prior), dim=1)
+        found = [(self.prior + first).softmax(1)]
+        for transition, fit in zip(self.transitions, later, strict=True):
+            prior = self.average(found[-1]) @ transition.softmax(0).T
+            found.append((prior.log() + fit).softmax(1))
+        return found
+
+    def logits(self, inputs: Any) -> Tensor:
+        return self.head(torch.cat(self.posteriors(inputs), 1))

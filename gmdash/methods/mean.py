@@ -1,0 +1,17 @@
+"""Mean fill, a common baseline.
+
+gap ← the mean of its column
+"""
+
+from gmdash.methods.base import FeatureMethod, Transform
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.training import Problem, Trainer
+
+
+class Mean(FeatureMethod):
+    name = "mean"
+    summary = "Fill gaps with the mean of their column's observed values."
+    assumes = "MCAR: the observed values are typical of the hidden ones."
+
+    def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
+        return lambda x: fill(x, scaler.mean)

@@ -1,0 +1,22 @@
+"""Median fill, a common baseline.
+
+gap ← the median of its column
+"""
+
+import numpy as np
+
+from gmdash.methods.base import FeatureMethod, Transform
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.training import Problem, Trainer
+
+
+class Median(FeatureMethod):
+    name = "median"
+    summary = "Fill gaps with the median of their column's observed values."
+    assumes = "MCAR: the observed values are typical of the hidden ones."
+
+    def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
+        scaled = scaler.apply(problem.x)
+        scaled[:, np.isnan(scaled).all(axis=0)] = 0
+        medians = np.nanmedian(scaled, axis=0)
+        return lambda x: fill(x, medians)

@@ -1,0 +1,21 @@
+"""Random fill, a baseline of Rossi et al. (LoG 2022).
+
+gap ← a draw from N(0, 1), after scaling
+"""
+
+import numpy as np
+
+from gmdash.methods.base import FeatureMethod, Transform
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.seeding import stream
+from gmdash.training import Problem, Trainer
+
+
+class Random(FeatureMethod):
+    name = "random"
+    summary = "Fill gaps with standard normal noise."
+    assumes = "Nothing; it shows what a fill without information costs."
+
+    def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
+        noise = stream(problem.seed, "fill").standard_normal(problem.x.shape, np.float32)
+        return lambda x: fill(x, noise)

@@ -1,0 +1,24 @@
+"""Zero fill, a common baseline.
+
+gap ← 0, before scaling
+"""
+
+import numpy as np
+
+from gmdash.arrays import Floats
+from gmdash.methods.base import FeatureMethod, Transform
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.training import Problem, Trainer
+
+
+class Zero(FeatureMethod):
+    name = "zero"
+    summary = "Fill gaps with 0 in the data's own units."
+    assumes = "That 0 is a likely value, as it is for word counts."
+
+    def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
+        zeros = scaler.apply(np.zeros_like(scaler.centre))
+        return lambda x: fill(x, zeros)
+
+    def imputation(self, x: Floats, features: Floats, scaler: Scaler) -> Floats:
+        return fill(x, 0)  # unscaling cannot bring the 0 back in a constant column

@@ -1,0 +1,5 @@
+"""The Methods page."""
+
+from gmdash.ui import methods
+
+methods.show()
