@@ -108,7 +108,7 @@ def screen() -> Rows:
 
 
 def rivals() -> Rows:
-    """The best other method per column, by AUC over five seeds, among those that the screening keeps."""
+    """Each column's best rival by AUC over five seeds, among those that the screening keeps."""
     found: dict[Column, dict[str, float]] = {column: {} for column in COLUMNS}
     for name, gaps in screening().items():
         columns = [c for c, gap in zip(COLUMNS, gaps, strict=True) if gap > -CONTENDS_WITHIN]

@@ -10,9 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gmdash.analysis.rings import PERTURBATIONS
 from gmdash.datasets import DATASETS, SPLITS, Source
-from gmdash.experiments import run
+from gmdash.experiments import diagnosis, egs_trace, gap_picture, run
+from gmdash.experiments.egs_study import ABLATIONS
 from gmdash.methods import BACKBONES, METHODS
+from gmdash.methods.egs import Egs
 from gmdash.missingness import MECHANISMS
 from gmdash.missingness.mcar import SMcar
 from gmdash.training import Trainer, trainer
@@ -32,9 +35,9 @@ def of_dataset(part):
     return digest(graph.x, graph.y, graph.continuous, graph.topology.degrees)
 
 
-def of_network(method=METHODS["gnnmim"], backbone=BACKBONES["gcn"]):
+def of_network(method=METHODS["gnnmim"], backbone=BACKBONES["gcn"], **settings):
     problem = toy_problem()
-    model = quick(method).fit(problem, Trainer(backbone(), QUICK))
+    model = quick(method, **settings).fit(problem, Trainer(backbone(), QUICK))
     return digest(*model.predict(problem.x).probabilities.T)
 
 
@@ -46,6 +49,40 @@ def of_scoring():
     ]
 
 
+def numbers_in(value):
+    if isinstance(value, dict):
+        return [
+            n
+            for key in sorted(value)
+            if key not in ("seconds", "x", "y")
+            for n in numbers_in(value[key])
+        ]
+    if isinstance(value, list):
+        return [number for item in value for number in numbers_in(item)]
+    return [value] if isinstance(value, int | float) else []
+
+
+def of_task(task):
+    return digest(numbers_in(type(task).compute([task], "cpu", trainer.ignore)))
+
+
+RUN = small_run()
+TASKS = {
+    "egs trace": (egs_trace, egs_trace.EgsTrace(RUN.source, RUN.gaps, Egs(), links=True)),
+    "gap picture": (gap_picture, gap_picture.GapPicture(RUN.source, RUN.gaps, 0, RUN.splitter)),
+    "complementarity": (diagnosis, diagnosis.Complementarity(RUN.source)),
+    **{
+        how: (
+            diagnosis,
+            diagnosis.PerturbedRun(
+                RUN.source, RUN.gaps, RUN.method, training=QUICK, perturbation=how
+            ),
+        )
+        for how in PERTURBATIONS
+    },
+}
+EGS_FORMS = [{"variant": name} for name in ABLATIONS]
+EGS_FORMS += [{"as_printed": True, "iterations": 2}, {"new_links": 2}]
 PROBES = (
     (DATASETS, of_dataset),
     (SPLITS, lambda part: digest(*part().draw(toy_graph(300), 0))),
@@ -58,6 +95,12 @@ CASES = {
     for registry, probe in PROBES
     for part in registry
 } | {"scoring": (None, run.VERSION, of_scoring)}
+CASES |= {
+    name: (None, module.VERSION, partial(of_task, task)) for name, (module, task) in TASKS.items()
+}
+CASES |= {
+    f"method egs {form}": (Egs, Egs.version, partial(of_network, Egs, **form)) for form in EGS_FORMS
+}
 
 
 @pytest.mark.parametrize("name", CASES)

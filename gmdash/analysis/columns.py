@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmdash.arrays import Bools, Floats, Ints
+from gmdash.arrays import Bools, Ints
 from gmdash.datasets import Graph
 from gmdash.missingness.information import column_information
 
@@ -21,9 +21,9 @@ def telling_columns(graph: Graph, most: int) -> Ints:
 @dataclass(frozen=True)
 class Histogram:
     name: str
-    centres: Floats
+    centres: list[float]
     discrete: bool  # whether each centre is a value that occurs
-    shares: dict[str, Floats]  # per group, summing to 1; a group with no values is left out
+    shares: dict[str, list[float]]  # per group, summing to 1; a group with no values is left out
 
 
 def histogram(graph: Graph, column: int, groups: dict[str, Bools]) -> Histogram:
@@ -40,5 +40,5 @@ def histogram(graph: Graph, column: int, groups: dict[str, Bools]) -> Histogram:
     counts = {
         k: np.bincount(bins[rows & present], minlength=len(centres)) for k, rows in groups.items()
     }
-    shares = {name: count / count.sum() for name, count in counts.items() if count.any()}
-    return Histogram(graph.feature_name(column), centres, discrete, shares)
+    shares = {name: (count / count.sum()).tolist() for name, count in counts.items() if count.any()}
+    return Histogram(graph.feature_name(column), centres.tolist(), discrete, shares)

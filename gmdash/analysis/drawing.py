@@ -1,6 +1,7 @@
 """Where to put the nodes in a picture of a graph. A large graph is sampled."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -37,14 +38,13 @@ def draw(graph: Graph, links: Ints) -> Drawing:
     """The ends of `links` are always in the picture. Only the graph's own edges place them."""
     import networkx as nx
 
-    rng = stream(0, "drawing")
-    nodes = _sample(graph, list(dict.fromkeys(links.ravel().tolist())), rng)
+    nodes = sample_of(graph, links.ravel().tolist())
     topology = graph.topology.subgraph(nodes)
     places = nx.forceatlas2_layout(
         nx.from_scipy_sparse_array(topology.adjacency), max_iter=80, gravity=5, seed=0
     )
     x, y = np.array([places[index] for index in range(len(nodes))], float).round(2).T
-    edges = rng.permutation(topology.pairs)[:MAX_EDGES]
+    edges = stream(0, "edges").permutation(topology.pairs)[:MAX_EDGES]
     note = ""
     if len(nodes) < graph.nodes or len(edges) < graph.topology.edges:
         note = (
@@ -55,10 +55,11 @@ def draw(graph: Graph, links: Ints) -> Drawing:
     return Drawing(*lists, class_names=list(graph.class_names), note=note)  # type: ignore[misc]
 
 
-def _sample(graph: Graph, first: list[int], rng: np.random.Generator) -> Ints:
+def sample_of(graph: Graph, first: Sequence[int] = ()) -> Ints:
     """Spread outwards from `first`, or from random nodes, so that the sample hangs together."""
     if graph.nodes <= MAX_NODES:
         return np.arange(graph.nodes)
+    rng = stream(0, "drawing")
     adjacency, starts = graph.topology.adjacency, iter(rng.permutation(graph.nodes).tolist())
     taken = dict.fromkeys(first or [next(starts) for _ in range(12)])
     frontier = deque(taken)

@@ -7,7 +7,6 @@ import numpy as np
 
 from gmdash.analysis.columns import Histogram
 from gmdash.analysis.gaps import Rates
-from gmdash.arrays import Ints
 from gmdash.charts import style
 from gmdash.charts.style import Figure, Trace
 from gmdash.datasets import UNLABELLED, Graph
@@ -39,8 +38,8 @@ def distributions(
         for group, shares in found.shares.items():
             trace = {
                 "name": group,
-                "x": found.centres.tolist(),
-                "y": shares.round(4).tolist(),
+                "x": found.centres,
+                "y": [round(share, 4) for share in shares],
                 "xaxis": f"x{suffix}",
                 "yaxis": f"y{suffix}",
                 "legendgroup": group,
@@ -54,7 +53,7 @@ def distributions(
                 trace |= {"type": "scatter", "mode": "lines", "line": line, "fill": "tozeroy"}
                 trace["fillcolor"] = style.translucent(colours[group], 0.12)
             traces.append(trace)
-        ticks = {"tickvals": found.centres.tolist()} if len(found.centres) <= 2 else {"nticks": 4}
+        ticks = {"tickvals": found.centres} if len(found.centres) <= 2 else {"nticks": 4}
         fixed = {"showgrid": False, "zeroline": False, "fixedrange": True}
         layout[f"xaxis{suffix}"] = fixed | ticks | {"tickfont": {"size": 10}, "tickangle": 0}
         layout[f"yaxis{suffix}"] = fixed | {"showticklabels": False, "rangemode": "tozero"}
@@ -75,11 +74,13 @@ def distributions(
     )
 
 
-def mask_matrix(graph: Graph, columns: Ints, states: Ints, labels: Ints) -> Figure:
+def mask_matrix(
+    graph: Graph, columns: list[int], states: list[list[int]], labels: list[int]
+) -> Figure:
     shades = (style.translucent(style.OBSERVED, 0.3), style.HIDDEN, "#5f6672")
     cells = {
         "type": "heatmap",
-        "z": states.tolist(),
+        "z": states,
         "x": [str(column) for column in columns],
         "zmin": 0,
         "zmax": 2,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from gmdash.analysis.drawing import Drawing
-from gmdash.arrays import Floats
 from gmdash.charts import style
 from gmdash.charts.style import Figure, Trace
 from gmdash.datasets import UNLABELLED
@@ -76,7 +75,7 @@ def with_links(drawing: Drawing, pairs: Sequence[Sequence[int]]) -> Figure:
     return _picture(drawing, [*_classes(drawing, 5, 0.8), *links])
 
 
-def with_gaps(drawing: Drawing, shares: Floats) -> Figure:
+def with_gaps(drawing: Drawing, shares: list[float]) -> Figure:
     nodes = {
         "type": "scatter",
         "mode": "markers",
@@ -85,7 +84,7 @@ def with_gaps(drawing: Drawing, shares: Floats) -> Figure:
         "hovertemplate": "%{marker.color:.0%} hidden<extra></extra>",
         "showlegend": False,
         "marker": {
-            "color": shares.round(3).tolist(),
+            "color": shares,
             "cmin": 0,
             "cmax": 1,
             "size": 6,

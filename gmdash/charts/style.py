@@ -13,10 +13,33 @@ Trace = dict[str, Any]
 NEUTRAL = "#858c98"
 
 # Distinct under the common kinds of colour blindness, on light and dark backgrounds.
-PALETTE = (
-    *("#3f90da", "#e76300", "#ffa90e", "#8a33bd", "#bd1f01"),
-    *("#a96b59", "#b9ac70", "#94a4a2", "#92dadd", "#717581"),
-)
+_COLOURS = {
+    "gnnmim": "#3f90da",
+    "fp": "#e76300",
+    "mean": "#ffa90e",
+    "egs": "#8a33bd",
+    "zero": "#bd1f01",
+    "median": "#a96b59",
+    "neighbor-mean": "#b9ac70",
+    "random": "#94a4a2",
+    "mask-only": "#92dadd",
+    "label-prop": "#717581",
+    "gnnmim-plus": "#6db945",
+    "pcfi": "#ba2161",
+    "fisf": "#f06ef9",
+    "gcnmf": "#5e69fc",
+    "pemix": "#d647c7",
+    "goodie": "#0c6357",
+    "fairac": "#928442",
+    "gspn": "#ca8ec5",
+    "pagnn": "#8c472d",
+    "d2pt": "#5d67a9",
+    "tdar": "#3aeab6",
+    "sat": "#664a7e",
+    "gain": "#9de25a",
+    "vae": "#fda5fe",
+    "knn": "#d3d585",
+}
 # For classes, datasets and mechanisms: Okabe and Ito's colours first.
 CATEGORIES = (
     *("#1a82c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
@@ -29,19 +52,15 @@ _SYMBOLS = (
     *("circle", "square", "diamond", "star", "triangle-up"),
     *("triangle-down", "pentagon", "x", "cross", "hexagram"),
 )
-_METHODS = (
-    *("gnnmim", "fp", "mean", "egs", "zero"),
-    *("median", "neighbor-mean", "random", "mask-only", "label-prop"),
-)
 
 
 def _place(method: str) -> int:
-    return _METHODS.index(method) if method in _METHODS else zlib.crc32(method.encode())
+    return list(_COLOURS).index(method) if method in _COLOURS else zlib.crc32(method.encode())
 
 
 def colour(method: str) -> str:
     """The one colour that a method has on every chart."""
-    return PALETTE[_place(method) % len(PALETTE)]
+    return list(_COLOURS.values())[_place(method) % len(_COLOURS)]
 
 
 def symbol(method: str) -> str:

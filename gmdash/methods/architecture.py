@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from copy import copy
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from gmdash.arrays import Floats
 from gmdash.methods.base import Method, Model, Prediction
@@ -25,7 +25,7 @@ class Architecture(Method):
     """It keeps its published width, losses and cap on epochs, and stops early like every method."""
 
     uses_backbone = False
-    shared = (
+    shared: ClassVar[tuple[str, ...]] = (
         "Like every method here, it gets standardised continuous columns and undirected edges, and "
         "stops 50 epochs after its lowest validation loss.",
     )

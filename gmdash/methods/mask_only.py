@@ -1,6 +1,8 @@
 """The mask alone, to show how much a mechanism gives away.
 
-input = M
+    input = M
+
+A score above chance means that the gaps tell of the label.
 """
 
 import numpy as np

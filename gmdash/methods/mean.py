@@ -1,6 +1,8 @@
 """Mean fill, a common baseline.
 
-gap ← the mean of its column
+    gap ← the mean of its column
+
+The mean is taken over observed entries, so it is 0 in a standardised column.
 """
 
 from gmdash.methods.base import FeatureMethod, Transform

@@ -1,6 +1,8 @@
 """Median fill, a common baseline.
 
-gap ← the median of its column
+    gap ← the median of its column
+
+The median is taken over observed entries.
 """
 
 import numpy as np

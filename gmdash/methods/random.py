@@ -1,6 +1,8 @@
 """Random fill, a baseline of Rossi et al. (LoG 2022).
 
-gap ← a draw from N(0, 1), after scaling
+    gap ← a draw from N(0, 1), after scaling
+
+The noise depends on the seed alone.
 """
 
 import numpy as np

@@ -1,6 +1,8 @@
 """Zero fill, a common baseline.
 
-gap ← 0, before scaling
+    gap ← 0, before scaling
+
+After scaling it would be the same as the mean.
 """
 
 import numpy as np

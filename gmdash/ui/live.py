@@ -45,6 +45,16 @@ def start(link: Link, tasks: Sequence[Task], label: str, fresh: bool = False) ->
     service.engine().submit(tasks, label, (link.page, link.published), fresh)
 
 
+def start_in_place_of_last(link: Link, tasks: Sequence[Task], label: str) -> None:
+    """For a view that follows its controls unasked: only their latest position is computed."""
+    engine, key = service.engine(), f"{link.page}:job"
+    last: Job | None = st.session_state.get(key)
+    if last is None or list(last.tasks.values()) != list(tasks):
+        st.session_state[key] = engine.submit(tasks, label, (link.page, link.published))
+        if last:
+            engine.stop(last)
+
+
 def placeholder(running: bool) -> str:
     """What a chart says while it has no data."""
     return "Waiting for the first result" if running else "Press Run"

@@ -1,25 +1,28 @@
 """Missingness: see what each mechanism hides."""
 
+from functools import partial
+
 import streamlit as st
 
-from gmdash.analysis.columns import telling_columns
+from gmdash.analysis.columns import Histogram
 from gmdash.analysis.drawing import drawing_of
-from gmdash.analysis.gaps import GapView
 from gmdash.charts import style
 from gmdash.charts.data import achieved_rates, decision_tree, distributions, mask_matrix
 from gmdash.charts.graph import with_gaps
-from gmdash.datasets import Graph, Split
+from gmdash.datasets import Graph
+from gmdash.experiments.gap_picture import VALUE_COLUMNS, GapPicture, is_quick
 from gmdash.experiments.presets import Strong
-from gmdash.missingness import MECHANISMS, Mechanism
+from gmdash.experiments.run import Gaps
+from gmdash.experiments.task import Result, Values
+from gmdash.missingness import MECHANISMS
 from gmdash.missingness.mar import Mar
 from gmdash.missingness.mnar import CdMnar
 from gmdash.parts import Settings, setting
 from gmdash.ui import data, frame
 from gmdash.ui.chart import chart
+from gmdash.ui.live import Results, live, start_in_place_of_last
 
 MOST_MECHANISMS = 3
-MATRIX_ROWS, MATRIX_COLUMNS = 240, 40
-VALUE_COLUMNS = 6
 MOST_LEAVES = 16
 
 
@@ -56,65 +59,69 @@ def show() -> None:
             st.info("Pick at least one mechanism.")
             return
         graph = data.load(source)
-        views = {part: GapView(graph, part.draw(graph, rate, seed)) for part in mechanisms}
-        split = splitter.draw(graph, seed)
-        for place, (mechanism, view) in zip(st.columns(len(views)), views.items(), strict=True):
-            with place:
-                _mechanism(mechanism, view, rate, _value_columns(graph, column))
-        _rates(graph, split, views, rate)
+        tasks = [
+            GapPicture(source, Gaps(part, rate), seed, splitter, column) for part in mechanisms
+        ]
+        if is_quick(graph):
+            _view(graph, tasks, {task.key: Result(task.values()) for task in tasks}, running=False)
+        else:
+            label = f"{source.label} · {', '.join(part.name for part in chosen)} · μ = {rate:g}"
+            start_in_place_of_last(controls.link, tasks, label)
+            live(controls.link, tasks, label, partial(_view, graph, tasks))
         for mechanism in mechanisms:
             if isinstance(mechanism, CdMnar):
                 _tree(graph, mechanism)
         frame.credit(source.dataset)
 
 
-def _value_columns(graph: Graph, first: int) -> list[int]:
-    if first < 0:
-        return list(telling_columns(graph, VALUE_COLUMNS).tolist())
-    return list(range(min(first, graph.features - 1), graph.features)[:VALUE_COLUMNS])
+def _view(graph: Graph, tasks: list[GapPicture], results: Results, running: bool) -> None:
+    found = {task: results.get(task.key, Result()).values for task in tasks}
+    for place, (task, values) in zip(st.columns(len(tasks)), found.items(), strict=True):
+        name, summary = task.gaps.mechanism.name, task.gaps.mechanism.summary
+        with place.card(name, help=summary, key=f"mechanism-{name}", height="stretch"):
+            if values:
+                _mechanism(graph, task.gaps, values)
+            else:
+                st.caption("Drawing the mask." if running else "Press Run.")
+    if ready := {task.gaps.mechanism.name: values for task, values in found.items() if values}:
+        _rates(ready, tasks[0].gaps.rate)
 
 
-def _mechanism(mechanism: Mechanism, view: GapView, rate: float, value_columns: list[int]) -> None:
-    graph, name = view.graph, mechanism.name
-    achieved = f"Asked for {rate:.1%}, achieved **{view.mask.rate():.1%}**"
+def _mechanism(graph: Graph, gaps: Gaps, values: Values) -> None:
+    mechanism, name = gaps.mechanism, gaps.mechanism.name
+    achieved = f"Asked for {gaps.rate:.1%}, achieved **{values['rate']:.1%}**"
     if isinstance(mechanism, Mar):
         achieved += f" outside {frame.literal(graph.feature_name(mechanism.column(graph)))}"
     key = "Orange is hidden, blue observed"
     if own := 1 - graph.present.mean():
         achieved += f", on top of the data's own {own:.1%}"
         key += ", grey a gap in the data"
-    columns = telling_columns(graph, MATRIX_COLUMNS)
-    states, labels = view.matrix(columns, MATRIX_ROWS)
+    st.markdown(f"{achieved}.")
 
-    with st.card(name, help=mechanism.summary, key=f"mechanism-{name}", height="stretch"):
-        st.markdown(f"{achieved}.")
-        chart(f"matrix-{name}", mask_matrix(graph, columns, states, labels), f"Mask of {name}", 280)
-        st.caption(
-            f"{key}. Shows {len(labels):,} of {graph.nodes:,} nodes and "
-            f"{len(columns)} of {graph.features:,} columns."
-        )
-        with st.spinner("Laying out the graph"):
-            drawing = drawing_of(graph)
-        figure = with_gaps(drawing, view.by_node(drawing.nodes))
-        chart(f"graph-{name}", figure, f"Gaps of {name} on the graph", 260)
-        st.caption(f"The share of each node's values that is hidden. {drawing.note}")
-        colours = {"observed": style.OBSERVED, "hidden": style.HIDDEN}
-        figure = distributions([view.values(column) for column in value_columns], colours, 3)
-        chart(f"values-{name}", figure, f"Observed against hidden values under {name}", 250)
-        st.caption("Where the two differ, the observed values give a biased picture of the column.")
+    columns, states, labels = values["columns"], values["states"], values["labels"]
+    chart(f"matrix-{name}", mask_matrix(graph, columns, states, labels), f"Mask of {name}", 280)
+    st.caption(
+        f"{key}. Shows {len(labels):,} of {graph.nodes:,} nodes and "
+        f"{len(columns)} of {graph.features:,} columns."
+    )
+    with st.spinner("Laying out the graph"):
+        drawing = drawing_of(graph)
+    chart(f"graph-{name}", with_gaps(drawing, values["by_node"]), f"Gaps of {name}", 260)
+    st.caption(f"The share of each node's values that is hidden. {drawing.note}")
+
+    colours = {"observed": style.OBSERVED, "hidden": style.HIDDEN}
+    figure = distributions([Histogram(**found) for found in values["histograms"]], colours, 3)
+    chart(f"values-{name}", figure, f"Observed against hidden values under {name}", 250)
+    st.caption("Where the two differ, the observed values give a biased picture of the column.")
 
 
-def _rates(graph: Graph, split: Split, views: dict[Mechanism, GapView], rate: float) -> None:
-    columns = telling_columns(graph, MATRIX_COLUMNS)
-    groups = {
-        "Feature": {m.name: view.by_feature(columns) for m, view in views.items()},
-        "Class": {m.name: view.by_class() for m, view in views.items()},
-        "Split": {m.name: view.by_split(split) for m, view in views.items()},
-    }
+def _rates(pictures: dict[str, Values], rate: float) -> None:
+    columns = next(iter(pictures.values()))["columns"]
     with st.card("Achieved rate", caption="The dashed line is the rate that was asked for."):
-        for place, (title, rates) in zip(st.columns([2, 1, 1]), groups.items(), strict=True):
+        for place, title in zip(st.columns([2, 1, 1]), ("Feature", "Class", "Split"), strict=True):
+            rates = {name: values[title] for name, values in pictures.items()}
+            ticks = list(map(str, columns)) if title == "Feature" else None
             with place:
-                ticks = list(map(str, columns)) if title == "Feature" else None
                 figure = achieved_rates(title, rates, rate, ticks)
                 chart(f"rate-{title.lower()}", figure, f"Achieved rate by {title.lower()}", 300)
 

@@ -28,7 +28,7 @@ def test_rates_count_only_the_values_that_the_data_holds():
 
 def test_observed_against_hidden_values():
     shares = VIEW.values(0).shares
-    assert (shares["observed"].tolist(), shares["hidden"].tolist()) == (
+    assert (shares["observed"], shares["hidden"]) == (
         [0, 0.5, 0.5],
         [0.5, 0, 0.5],
     )
@@ -37,7 +37,7 @@ def test_observed_against_hidden_values():
 def test_an_outlier_does_not_flatten_a_histogram():
     graph = Graph.build(np.append(np.arange(999.0), 1e9)[:, None], np.arange(1000) % 2, [])
     shares = histogram(graph, 0, {"all": np.ones(1000, bool)}).shares["all"]
-    assert (shares.sum(), shares.max()) == pytest.approx((1, 0.052), abs=0.002)
+    assert (sum(shares), max(shares)) == pytest.approx((1, 0.052), abs=0.002)
 
 
 def test_telling_columns():

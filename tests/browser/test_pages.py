@@ -74,3 +74,12 @@ def test_changing_page_keeps_the_work_and_the_settings(page, url):
     expect(page).to_have_url(re.compile(r"dataset=breast-cancer.*rate=0\.7&method=egs"))
     expect(progress(page)).to_contain_text("All 26 done")
     expect(page.locator(".st-key-information")).to_contain_text("does not apply")
+
+
+def test_methods_explains_one_and_leads_to_explore(page, url):
+    page.goto(f"{url}/Methods")
+    choose(page, "Method", "goodie")
+    expect(page.locator(".st-key-method")).to_contain_text("Oldie but Goodie")
+    expect(page.locator(".st-key-method")).to_contain_text("Takes labels as input: Yes")
+    page.locator(".st-key-try button").click()
+    expect(page).to_have_url(re.compile("method=gnnmim&method=goodie"))

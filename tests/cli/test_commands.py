@@ -12,6 +12,7 @@ from gmdash.cli import main
 from gmdash.datasets import DATASETS
 from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
+from gmdash.ui import frame
 from tests.support import GMDASH, running, started, until
 
 SMALL = "run --set nodes=120 --set epochs=5 --workers 1"
@@ -158,17 +159,10 @@ def test_no_worker_outlives_the_command(home, ending):
         assert b"Traceback" not in process.stderr.read()
 
 
-@pytest.mark.parametrize(
-    ("modules", "unwanted"),
-    [
-        (
-            "gmdash.cli, gmdash.ui.explore, gmdash.ui.egs, gmdash.ui.bound, gmdash.ui.datasets, "
-            "gmdash.ui.missingness",
-            "torch",
-        ),
-        ("gmdash.cli", "streamlit"),
-    ],
-)
+PAGES = ", ".join(f"gmdash.ui.{title.lower()}" for title in frame.PAGES)
+
+
+@pytest.mark.parametrize(("modules", "unwanted"), [(PAGES, "torch"), ("gmdash.cli", "streamlit")])
 def test_heavy_imports_wait_until_needed(modules, unwanted):
     code = f"import sys, {modules}; sys.exit('{unwanted}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,6 +7,7 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from gmdash.errors import RunError
 from gmdash.evolution.solvers import Direct, Woodbury, cheaper_solver, gram
 from gmdash.methods.egs import Egs
 from gmdash.methods.fp import FeaturePropagation
@@ -157,3 +158,11 @@ def test_a_large_graph_needs_no_square_matrix(variant):
     with Largest() as largest:
         list(Egs(variant=variant, iterations=3).evolution(topology, features(4, 5000), "cpu"))
     assert 5000 * 4 <= largest.cells <= 10 * 5000
+
+
+def test_a_descent_that_runs_away_fails_before_it_overflows():
+    x = np.where(np.arange(60)[:, None] < 6, np.float32(1), np.float32("nan")).repeat(3, axis=1)
+    evolution = Egs(variant="no-lambda1", lambda1=5, kappa=1).evolution(TOPOLOGY, x, "cpu")
+    with pytest.raises(RunError, match="EGS diverged"):
+        list(evolution)
+    assert np.abs(evolution.features()).max() < 200

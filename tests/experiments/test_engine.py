@@ -91,3 +91,11 @@ def test_a_request_that_does_not_fit_its_graph_fails_once(engine):
     job = finish(engine.submit(runs))
     assert (job.state, engine.results(runs)) == ("failed", {})
     assert "target cannot be 5" in job.error
+
+
+def test_a_worker_that_dies_while_starting_leaves_the_job_to_the_others(tmp_path):
+    with Engine(Store(tmp_path / "results.sqlite"), 2, "cpu") as engine:
+        job = engine.submit([small_run(seed=seed) for seed in range(3)])
+        until(lambda: len([worker for worker in list(engine._workers.values()) if worker]) == 2)
+        next(iter(engine._workers.values())).process.terminate()
+        assert (finish(job).state, job.failures) == ("done", {})

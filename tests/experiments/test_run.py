@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from gmdash.datasets import Source
+from gmdash.datasets import DATASETS, Source
 from gmdash.datasets.offline import Synthetic
 from gmdash.datasets.splits import PerClass
 from gmdash.errors import InputError
 from gmdash.experiments.grid import Grid
-from gmdash.experiments.run import Gaps, Run, imputation_error
+from gmdash.experiments.run import Gaps, Run, imputation_error, pose
 from gmdash.methods import BACKBONES, METHODS, Method, Model, Prediction
 from gmdash.methods.gnnmim import GnnMim
 from gmdash.missingness.mcar import SMcar, UMcar
@@ -102,6 +102,33 @@ def test_repeated_choices_form_a_grid():
     runs = grid(methods=["fp", "mean"], rates=(), seeds=2, settings=["steps=1", "fp.steps=2"])
     assert len(runs) == 3 * 11 * 2
     assert [run.test_gaps.rate for run in grid(test_mechanisms=["s-mcar"])] == [0, 0.25, 0.5]
+
+
+def test_a_training_setting_reaches_methods_with_their_own_unless_they_are_set_too():
+    runs = grid(
+        methods=["gcnmf", "gspn", "fp"], settings=["epochs=7", "hidden=128", "gspn.epochs=9"]
+    )
+    assert (runs[0].method.epochs, runs[0].method.hidden) == (7, 128)
+    assert (runs[1].method.epochs, runs[2].training.epochs) == (9, 7)
+
+
+def test_a_hidden_sensitive_feature_is_hidden_as_an_attribute_too(mirror):
+    graph = Source(DATASETS["german"]()).load()
+    assert graph.sensitive.sum() == 310
+    mask = UMcar().draw(graph, 0.5, 0)
+    problem = pose(graph, PerClass().draw(graph, 0), mask, 0)
+    np.testing.assert_array_equal(problem.sensitive, np.where(mask.hidden[:, 0], -1, graph.x[:, 0]))
+
+
+def test_fairac_uses_the_sensitive_attribute_where_there_is_one(mirror):
+    runs = grid(
+        datasets=["nba", "synthetic"], methods=["fairac"], settings=["epochs=2", "imputer_epochs=4"]
+    )
+    rows = [Run.compute([run], "cpu", ignore)[0] for run in runs]
+    assert [(row["fairness_term"], "parity_gap" in row) for row in rows] == [
+        (True, True),
+        (False, False),
+    ]
 
 
 def test_presets_fill_in_what_is_not_set():

@@ -18,7 +18,7 @@ from tests.support import QUICK
 SWEEP = Sweep(
     Source(Synthetic(nodes=200), largest_component=True),
     Gaps(FdMnar(tail="low"), 0.35),
-    (METHODS["mean"](), METHODS["fp"](steps=3)),
+    (METHODS["mean"](), METHODS["fp"](steps=3), METHODS["pagnn"](patience=2)),
     range(4, 6),
     PerClass(train_nodes=5),
     BACKBONES["sage"](),
@@ -32,7 +32,7 @@ def scored(runs, score):
 
 def test_the_chosen_rate_comes_first_and_joins_the_sweep():
     assert {run.gaps.rate for run in SWEEP.tasks[:4]} == {0.35}
-    assert len(SWEEP.tasks) == 12 * 2 * 2 + 2 * 2
+    assert len(SWEEP.tasks) == 12 * 3 * 2 + 2 * 2
 
 
 def test_the_command_shown_runs_exactly_the_runs_shown(home):

@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -22,6 +23,14 @@ def test_a_success_replaces_a_failure_but_not_the_reverse(home):
     for result in (Result(error="first"), Result({"f1": 1}), Result(error="second")):
         store.put([run], [result], {}, {})
     assert store.results([run]) == {run.key: Result({"f1": 1})}
+
+
+def test_a_new_store_can_be_opened_from_several_places_at_once(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        for trial in range(20):
+            for store in pool.map(Store, [tmp_path / f"{trial}.sqlite"] * 4):
+                assert store.results([small_run()]) == {}
+                store.close()
 
 
 def test_a_newer_or_damaged_store_is_refused_untouched(tmp_path):

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
+from gmdash.datasets import Graph
 from gmdash.datasets.splits import Stratified
 from gmdash.experiments.run import pose
 from gmdash.methods import BACKBONES, METHODS
+from gmdash.missingness import MECHANISMS
 from gmdash.missingness.mcar import SMcar, UMcar
 from gmdash.training import Trainer
 from tests.support import QUICK, quick, toy_graph, toy_problem
@@ -87,6 +90,9 @@ EDGE_CASES = {
     "empty column": empty_column,
     "isolated node": featureless_isolated_node,
     "no edges": lambda: toy_problem(toy_graph(edges=0)),
+    "whole rows hidden": lambda: pose(GRAPH, SPLIT, SMcar().draw(GRAPH, 0.5, 0), 0),
+    "binary features": lambda: toy_problem(Graph.build(GRAPH.x > 5, GRAPH.y, GRAPH.topology.pairs)),
+    "one feature": lambda: toy_problem(Graph.build(GRAPH.x[:, :1], GRAPH.y, GRAPH.topology.pairs)),
     "nothing hidden": lambda: toy_problem(rate=0),
     "everything hidden": lambda: toy_problem(rate=1),
 }
@@ -111,3 +117,40 @@ def test_reports_each_epoch_that_it_counts(method):
     curves = []
     model = fit(method, toy_problem(), report=lambda curve, point: curves.append(curve))
     assert curves.count("training") == model.history.epochs
+
+
+def test_works_under_every_mechanism(method):
+    for mechanism in MECHANISMS:
+        problem = pose(GRAPH, SPLIT, mechanism().draw(GRAPH, 0.6, 0), 0)
+        assert np.isfinite(output(method, problem)).all()
+
+
+def test_stops_at_its_first_report_when_told_to(method):
+    def stop(curve, point):
+        raise KeyboardInterrupt
+
+    if method.name == "label-prop":
+        assert fit(method, toy_problem(), report=stop).history.epochs == 0
+    else:
+        with pytest.raises(KeyboardInterrupt):
+            fit(method, toy_problem(), report=stop)
+
+
+def test_validation_labels_only_pick_the_model(method):
+    """So the first epoch's training loss cannot depend on them."""
+    problem, losses = toy_problem(), []
+    for labels in (problem.val_labels, np.roll(problem.val_labels, 1)):
+        points = {}
+        fit(
+            method,
+            replace(problem, val_labels=labels),
+            report=lambda c, p, d=points: d.setdefault(c, p),
+        )
+        losses.append({curve: point.get("loss") for curve, point in points.items()})
+    assert losses[0] == losses[1]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+def test_the_gpu_agrees_with_the_cpu(method):
+    outputs = (output(method, toy_problem(), device=device) for device in ("cpu", "cuda"))
+    np.testing.assert_allclose(*outputs, atol=0.02)

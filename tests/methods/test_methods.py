@@ -12,13 +12,13 @@ from gmdash.methods.label_prop import spread_labels
 from gmdash.methods.scaling import Scaler
 from gmdash.topology import Topology
 from gmdash.training import Trainer
-from tests.support import QUICK, toy_graph, toy_problem
+from tests.support import QUICK, quick, toy_graph, toy_problem
 
 NAN = np.nan
 
 
 def imputed(name, problem, x=None):
-    model = METHODS[name]().fit(problem, Trainer(training=QUICK))
+    model = quick(METHODS[name]).fit(problem, Trainer(training=QUICK))
     return model.predict(problem.x if x is None else x).imputed
 
 
@@ -51,11 +51,18 @@ def test_fills_agree_with_scikit_learn_and_stay_frozen(name, strategy):
         np.testing.assert_allclose(found[:, :4], oracle.transform(x)[:, :4], atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["zero", "mean", "median", "random", "neighbor-mean", "fp"])
+@pytest.mark.parametrize(
+    "name", [m.name for m in METHODS if getattr(m, "imputes", False) and m.name != "egs"]
+)
 def test_imputers_keep_observed_values(name):
     problem = toy_problem()
     seen = ~np.isnan(problem.x)
     np.testing.assert_allclose(imputed(name, problem)[seen], problem.x[seen], atol=1e-4)
+
+
+def test_zero_is_zero_in_a_constant_column_too():
+    problem = toy_problem()
+    assert not imputed("zero", problem)[np.isnan(problem.x)].any()
 
 
 def test_random_is_standard_normal():

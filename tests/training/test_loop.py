@@ -7,7 +7,7 @@ from sklearn.metrics import accuracy_score, f1_score, log_loss
 from gmdash.errors import RunError
 from gmdash.methods import BACKBONES
 from gmdash.training import Trainer, Training
-from gmdash.training.metrics import accuracy, confusion, macro_f1
+from gmdash.training.metrics import accuracy, confusion, fairness_gaps, macro_f1
 from tests.support import toy_graph, toy_problem
 
 PROBLEM = toy_problem(toy_graph(150, 300), rate=0)
@@ -38,6 +38,14 @@ def test_the_epoch_of_lowest_validation_loss_is_the_one_kept(backbone):
     assert history.epochs == len(points) == history.best_epoch + 7
     restored = log_loss(PROBLEM.val_labels, learner.predict(X)[PROBLEM.val])
     assert restored == pytest.approx(min(losses), rel=1e-4)
+
+
+def test_fairness_gaps():
+    truth, predicted, groups = np.array(
+        [[1, 1, 0, 0, 1, 0], [1, 0, 1, 1, 1, 0], [0, 0, 0, 0, 1, 1]]
+    )
+    assert fairness_gaps(truth, predicted, groups) == {"parity_gap": 0.25, "opportunity_gap": 0.5}
+    assert fairness_gaps(truth, predicted, 0 * groups)["parity_gap"] is None
 
 
 def test_stopping_on_f1():

@@ -4,7 +4,9 @@ import plotly.graph_objects as go
 import pytest
 
 from gmdash.datasets.source import _load
+from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
+from tests.support import until
 from tests.ui.steps import control, notices, run_to_the_end
 
 TINY = {"synthetic.nodes": "60", "epochs": "3"}
@@ -84,11 +86,19 @@ def test_a_setting_that_does_not_fit_the_graph_is_a_message(open_page):
     assert "the classes of this graph are 0" in app.error[0].value
 
 
+def test_a_large_graphs_mask_is_drawn_by_a_worker(open_page, engine):
+    app = open_page("Missingness", **{"synthetic.nodes": "6000"}, mechanism="rt-mcar")
+    assert engine.jobs[-1].label == "synthetic · rt-mcar · μ = 0.3"
+    until(lambda: not engine.jobs[-1].active)
+    assert figures(app.run())["rate-feature"].data[0].y == pytest.approx([0.3] * 5)
+
+
 @pytest.mark.parametrize("dataset", ["us-counties", "citeseer", "nba"])
 @pytest.mark.parametrize("title", ["Datasets", "Missingness"])
-def test_gaps_unlabelled_nodes_and_wide_tables(open_page, mirror, title, dataset):
+def test_gaps_unlabelled_nodes_and_wide_tables(open_page, engine, mirror, title, dataset):
     app = open_page(title, dataset=dataset)
-    assert not app.error
+    until(lambda: not any(job.active for job in engine.jobs))
+    assert not app.run().error
     assert len(figures(app)) >= 4
 
 
@@ -101,3 +111,44 @@ def test_the_bound_page_survives_a_dataset_that_cannot_be_had(open_page, tmp_pat
     assert "wrong hash" in app.error[0].value
     assert list(app.table[0].value["Dataset"]) == ["synthetic"]
     assert figures(app)["exact"].data[-1].y[50] == pytest.approx(-0.265502, abs=1e-6)
+
+
+def test_a_preset_switch_tells_the_truth_after_a_reload_and_paper_presets_exclude_each_other(
+    open_page,
+):
+    app = open_page(**{"cd-mnar.ratio": "4"})
+    assert control(app.toggle, "Explore:preset:strong").value
+    control(app.selectbox, "Explore:mechanism").select("fd-mnar").run()
+    assert not control(app.toggle, "Explore:preset:strong").value
+
+    control(app.toggle, "Explore:preset:fp-paper").set_value(True).run()
+    control(app.toggle, "Explore:preset:egs-paper").set_value(True).run()
+    assert "largest" not in app.code[0].value
+    assert "val_includes_train" not in app.code[0].value
+    assert control(open_page(**app.query_params).toggle, "Explore:preset:egs-paper").value
+
+
+def test_stop_ends_every_job_that_works_for_the_view(open_page, engine):
+    app = open_page("EGS", epochs="1000000", patience="1000000")
+    app.button(key="run").click().run()
+    app.query_params["ablation"] = "si"
+    app = open_page("EGS", **app.query_params)
+    app.button(key="run").click().run()
+    app.button(key="stop").click().run()
+    assert [job.state for job in engine.jobs[-2:]] == ["stopped"] * 2
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_methods_page_has_formula_assumption_and_settings(open_page, method):
+    app = open_page("Methods", method=method.name)
+    assert app.code
+    assert any(text.value.startswith("**Assumes:** ") for text in app.markdown)
+    assert [len(table.value) for table in app.table][-1] == len(METHODS)
+    assert not method.model_fields or len(app.table[0].value) == len(method.model_fields)
+
+
+def test_fairac_says_when_no_fairness_term_is_active(open_page, engine):
+    brief = {"fairac.epochs": "2", "fairac.imputer_epochs": "2"}
+    app = run_to_the_end(open_page(**TINY, **brief, seeds="1", method="fairac"), engine)
+    assert any("No fairness term is active in fairac" in text.value for text in app.caption)
+    assert len(figures(app)["imputer"].data[0].y) == 2
