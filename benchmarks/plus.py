@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 from statistics import fmean
 from typing import Any
 
@@ -108,17 +108,29 @@ def screen() -> Rows:
 
 
 def rivals() -> Rows:
-    """Each column's best rival by AUC over five seeds, among those that the screening keeps."""
-    found: dict[Column, dict[str, float]] = {column: {} for column in COLUMNS}
-    for name, gaps in screening().items():
-        columns = [c for c, gap in zip(COLUMNS, gaps, strict=True) if gap > -CONTENDS_WITHIN]
-        for column, area in zip(columns, aucs(name, columns) if columns else (), strict=True):
-            found[column][name] = area
+    """Each column's best rival by AUC.
+
+    Those that the screening keeps get five seeds at its rates. The best of them, and any that is
+    ahead of us there, then gets the whole sweep.
+    """
+    rough: dict[Column, dict[str, float]] = {column: {} for column in COLUMNS}
+    ours = dict(zip(COLUMNS, curves(OURS, rates=SCREENING_RATES).mean(1), strict=True))
+    screened = screening()
+    best_gaps = np.max(list(screened.values()), axis=0)
+    for name, gaps in screened.items():
+        kept = (gaps > -CONTENDS_WITHIN) | (gaps == best_gaps)
+        if columns := list(compress(COLUMNS, kept)):
+            scores = curves(name, columns, SCREENING_RATES).mean(1)
+            for column, score in zip(columns, scores, strict=True):
+                rough[column][name] = score
     rows = []
-    for (column, areas), ours in zip(found.items(), aucs(OURS), strict=True):
-        best = max(areas, key=areas.__getitem__, default=None)
-        row = {"column": ", ".join(column), OURS: ours, "contenders": len(areas), "best": best}
-        rows.append(row | {"lead": None if best is None else f"{ours - areas[best]:+.3f}"})
+    for (column, scores), area in zip(rough.items(), aucs(OURS), strict=True):
+        enough = min(ours[column], max(scores.values()))
+        finalists = (name for name, score in scores.items() if score >= enough)
+        areas = {name: aucs(name, [column])[0] for name in finalists}
+        best = max(areas, key=areas.__getitem__)
+        row = {"column": ", ".join(column), OURS: area, "best rival": best, "its AUC": areas[best]}
+        rows.append(row | {"lead": f"{area - areas[best]:+.3f}"})
     return rows
 
 

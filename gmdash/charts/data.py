@@ -95,7 +95,7 @@ def mask_matrix(
         "tickvals": (starts + counts / 2).tolist(),
         "ticktext": [style.plain(n[:14]) for n in names],
     }
-    rule = {"type": "line", "xref": "paper", "x0": -0.02, "x1": 1, "line": {"color": "#3b4350"}}
+    rule = {"type": "line", "xref": "paper", "x0": -0.02, "x1": 1, "line": {"color": style.NEUTRAL}}
     return style.figure(
         [cells],
         style.axis("Column", type="category", showgrid=False, nticks=16),

@@ -38,6 +38,12 @@ class Gspn(Architecture):
 
     layers: int = published("layers", 3)
     components: int = setting(10, "Components K", "Gaussians in each layer.", ge=1, le=64)
+    start_noise: float = setting(
+        1.0,
+        "Starting noise",
+        "1 is as published. With hundreds of features it blocks learning.",
+        ge=0,
+    )
     epochs: int = published("epochs", 1000)
 
     def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
@@ -56,10 +62,12 @@ class GspnNetwork(Classifier):
             warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than centres
             clusters = KMeans(components, random_state=problem.seed % 2**32)
             centres = clusters.fit(fill(self.scaler.apply(x), 0)).cluster_centers_
-        self.means = self.parameter(
-            np.stack([centres + self.rng.normal(size=centres.shape)] * layers)
+        noise = settings.start_noise
+        start = centres + noise * self.rng.normal(size=centres.shape)
+        self.means = self.parameter(np.stack([start] * layers))
+        self.raw_deviations = self.parameter(
+            0.5 + noise * (self.rng.random(self.means.shape) - 0.5)
         )
-        self.raw_deviations = self.parameter(self.rng.random((layers, *centres.shape)))
         self.prior = self.parameter(self.rng.random(components))
         self.transitions = [
             self.parameter(self.rng.random((components, components))) for _ in range(layers - 1)

@@ -26,7 +26,7 @@ def _row(method: type[Method]) -> dict[str, str]:
         "Method": method.name.replace("-", "‑"),  # a hyphen that does not break the line
         "Idea": frame.literal(method.summary),
         "Labels as input": "yes" if method.takes_labels else "no",
-        "Classifier": "the backbone" if method.uses_backbone else "its own",
+        "Uses the backbone": "yes" if method.uses_backbone else "no",
     }
 
 
