@@ -34,6 +34,8 @@ class Gspn(Architecture):
         "Posteriors are computed from logarithms. The floor of 10⁻⁸ in the authors' code makes "
         "them uniform from about 20 observed features on.",
         "All columns are standardised, binary ones too.",
+        "The published random start stays the default, though on Cora it stops the model from "
+        "learning. The starting noise is a setting of ours.",
     )
 
     layers: int = published("layers", 3)
