@@ -13,11 +13,11 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 from torch import Tensor
 
-from gmdash.arrays import Bools, Floats
+from gmdash.arrays import Bools, Floats, Sparse
 from gmdash.errors import RunError
 from gmdash.evolution.solvers import cheaper_solver, conjugate_gradients, gram
 from gmdash.topology import Topology
-from gmdash.training.tensors import sparse_tensor
+from gmdash.training.tensors import dense_product, sparse_product
 
 RUNAWAY = 100  # times the largest starting value
 
@@ -54,8 +54,8 @@ class Evolution:
         )
         self.lambda1, self.lambda2, self.c = lambda1, lambda2, 8 * lambda1 * lambda2
         self.iterations, self.tolerance = iterations, tolerance
-        self.laplacian = sparse_tensor(topology.laplacian, device)
-        start = start.astype(np.float64)
+        self.laplacian = sparse_product(topology.laplacian, device)
+        start = start.astype(np.float64, order="C")
         largest = 0 if as_printed else largest_singular_value(start)
         self.scale = math.sqrt(kappa * 4 * self.c / 27) / largest if largest else 1.0
         if not 1e-60 < self.scale < 1e60:
@@ -97,7 +97,7 @@ class Evolution:
 
     def _measure(self, iterate: _Iterate) -> dict[str, float]:
         x, norm = iterate.x, torch.linalg.vector_norm
-        smoothness = float(torch.dot(x.reshape(-1), (self.laplacian @ x).reshape(-1)))
+        smoothness = float(torch.dot(x.reshape(-1), self.laplacian(x).reshape(-1)))
         pull = 0 if self.variant in ("no-lambda1", "neither") else self.lambda1
         terms = {
             "dirichlet": smoothness / 2 - iterate.overlap / (8 * self.lambda2),
@@ -107,10 +107,10 @@ class Evolution:
         change = float(norm(x - self.x)) / (float(norm(self.x)) or 1)
         return {"objective": sum(terms.values()), **terms, "change": change}
 
-    def _smoothing(self) -> tuple[Tensor, float]:
+    def _smoothing(self) -> tuple[Sparse, float]:
         """K, and how exactly to solve with it: far below the change that counts as converged."""
         k = sparse.eye_array(self.topology.nodes) + self.topology.laplacian / (2 * self.lambda1)
-        return sparse_tensor(k, self.x.device), max(1e-14, min(1e-9, self.tolerance * 1e-3))
+        return k.tocsr(), max(1e-14, min(1e-9, self.tolerance * 1e-3))
 
     def _alternate(self) -> Iterator[_Iterate]:
         k, tolerance = self._smoothing()
@@ -125,18 +125,19 @@ class Evolution:
     def _smooth_once(self) -> Iterator[_Iterate]:
         """Without λ₂ the structure stays Δ₀."""
         k, tolerance = self._smoothing()
-        yield _Iterate(conjugate_gradients(k, self.start, self.start, tolerance))
+        product = sparse_product(k, self.x.device)
+        yield _Iterate(conjugate_gradients(product, self.start, self.start, tolerance))
 
     def _slope(self, x: Tensor, z: Tensor, overlap: Tensor) -> Tensor:
         """ΔX, given ZᵀX."""
-        return torch.addmm(self.laplacian @ x, z, overlap, alpha=-1 / (4 * self.lambda2))
+        return dense_product(z, overlap / (-4 * self.lambda2), onto=self.laplacian(x))
 
     # In both descents Δ takes a gradient step of 1/(2λ₂), which lands on its minimum.
 
     def _descend_on_gaps(self) -> Iterator[_Iterate]:
         """Without λ₁ nothing pulls X back, so observed entries are held and only gaps move."""
         step = torch.from_numpy(self.gaps).to(self.x) / (2 + 2 * self.lambda1)
-        x, slope = self.start, self.laplacian @ self.start
+        x, slope = self.start, self.laplacian(self.start)
         while True:
             x = x - step * slope
             overlap = gram(x)
@@ -146,11 +147,11 @@ class Evolution:
 
     def _descend_together(self) -> Iterator[_Iterate]:
         """EGS-si: X and Δ both step from the same iterate, so Δ lags one step behind."""
-        x, slope = self.start, self.laplacian @ self.start
+        x, slope = self.start, self.laplacian(self.start)
         while True:
             gradient = slope + 2 * self.lambda1 * (x - self.start)
             z, x = x, x - gradient / (2 + 2 * self.lambda1)
-            overlap = z.T @ x
+            overlap = dense_product(z.T, x)
             yield _Iterate(x, float(overlap.square().sum()), float(gram(z).square().sum()))
             slope = self._slope(x, z, overlap)
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
@@ -78,8 +78,12 @@ class Run(Task):
 
     @property
     def unit(self) -> Hashable:
-        """One fit serves every test setting of R2."""
-        return self.key if self.test_gaps is None else replace(self, test_gaps=None)
+        """One fit serves every test setting of R2, and every mechanism at rate 0."""
+        gaps = self.gaps if self.gaps.rate else None
+        return *self._besides("gaps", "test_gaps"), gaps, self.test_gaps is None
+
+    def _besides(self, *names: str) -> tuple[Hashable, ...]:
+        return tuple(getattr(self, f.name) for f in fields(self) if f.name not in names)
 
     @property
     def family(self) -> str:

@@ -181,14 +181,15 @@ def _warm_up(wanted_device: str) -> dict[str, str]:
     import scipy.optimize  # noqa: F401  (scoring needs it, and its import is not a run's time)
     import torch
 
+    from gmdash.kernels.simd import processor
     from gmdash.training.tensors import choose_device
 
     torch.set_num_threads(1)
     device = choose_device(wanted_device)
     return {
         "device": device,
-        "hardware": torch.cuda.get_device_name() if device == "cuda" else platform.machine(),
+        "hardware": torch.cuda.get_device_name() if device == "cuda" else processor(),
         "gmdash": gmdash.__version__,
         "python": platform.python_version(),
-        **{name: version(name) for name in ("torch", "numpy", "scipy", "scikit-learn")},
+        **{name: version(name) for name in ("torch", "numba", "numpy", "scipy", "scikit-learn")},
     }

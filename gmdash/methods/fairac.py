@@ -60,7 +60,12 @@ class FairAc(Architecture):
     def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
         completion = Completion(self, problem, x, trainer.device)
         trainer.findings["fairness_term"] = completion.fit(trainer.report)
-        return self.autograd(Head(self, problem, completion.embed, trainer.device), x)
+        head = Head(self, problem, completion.embed, trainer.device)
+        if trainer.device != "cpu":
+            return self.autograd(head, x)
+        from gmdash.methods.by_hand.fairac import HeadLearner
+
+        return HeadLearner(head, x, self.schedule)
 
 
 class Completion(Network):

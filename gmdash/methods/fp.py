@@ -5,6 +5,8 @@
 Â has self-loops, as in the authors' code. What no observation reaches stays 0.
 """
 
+from functools import partial
+
 import numpy as np
 
 from gmdash.arrays import Floats, Sparse
@@ -16,7 +18,7 @@ from gmdash.training import Problem, Trainer
 from gmdash.training.lazy import torch
 
 # Columns never interact, so the CPU takes them in blocks that stay in its cache.
-CPU_BLOCK = 64
+CPU_BLOCK = 256  # bytes of a row
 
 
 class FeaturePropagation(FeatureMethod):
@@ -38,21 +40,46 @@ def diffuse(
     operator: Sparse, x: Floats, steps: int, device: str, trust: Floats | None = None
 ) -> Floats:
     """Z ← SZ in the gaps of `x`, from 0. With `trust` P, Z ← S(P ⊙ Z) ⊘ SP in P's precision."""
-    from gmdash.training.tensors import sparse_tensor
+    from gmdash.kernels.sparse import Spread
 
-    filled = fill(x, 0).astype(np.float32 if trust is None else trust.dtype)
-    spread = sparse_tensor(operator.astype(filled.dtype), device)
-    width = CPU_BLOCK if device == "cpu" else x.shape[1]
+    filled = fill(x, 0).astype(np.float32 if trust is None else trust.dtype, copy=False)
+    operator = operator.astype(filled.dtype)
+    spread, iterate = Spread(operator), _on_cpu if device == "cpu" else partial(_in_torch, device)
+    width = CPU_BLOCK // filled.itemsize if device == "cpu" else x.shape[1]
     for start in range(0, x.shape[1], width):
         block = np.s_[:, start : start + width]
-        z = known = torch.tensor(filled[block], device=device)
-        gaps = torch.tensor(np.isnan(x[block]), dtype=known.dtype, device=device)
+        known, gaps = filled[block], np.isnan(x[block]).astype(filled.dtype, order="C")
         if not gaps.any():
             continue
-        weights = None if trust is None else torch.tensor(trust[block], device=device)
-        if weights is not None:
-            gaps /= spread @ weights
-        for _ in range(steps):
-            z = torch.addcmul(known, gaps, spread @ (z if weights is None else weights * z))
-        filled[block] = z.cpu().numpy()
+        if trust is None:
+            filled[block] = iterate(operator, known, gaps, steps)
+        else:
+            # All steps but the last are taken on P ⊙ Z, which follows a rule of the same form.
+            weights = trust[block]
+            gaps /= spread(weights)
+            weighted = iterate(operator, weights * known, weights * gaps, steps - 1)
+            filled[block] = spread(weighted, shift=np.ascontiguousarray(known), scale=gaps)
     return filled
+
+
+def _on_cpu(operator: Sparse, shift: Floats, scale: Floats, steps: int) -> Floats:
+    """Z ← shift + scale ⊙ SZ, from Z = shift."""
+    from gmdash.kernels.dense import empty
+    from gmdash.kernels.sparse import Spread
+
+    spread, (z, other, *terms) = Spread(operator), empty(4, *shift.shape, dtype=shift.dtype)
+    z[:], terms[0][:], terms[1][:] = shift, shift, scale
+    for _ in range(steps):
+        z, other = spread(z, other, terms[0], terms[1]), z
+    return z
+
+
+def _in_torch(device: str, operator: Sparse, shift: Floats, scale: Floats, steps: int) -> Floats:
+    from gmdash.training.tensors import sparse_tensor
+
+    spread = sparse_tensor(operator, device)
+    known, factor = (torch.tensor(part, device=device) for part in (shift, scale))
+    z = known
+    for _ in range(steps):
+        z = torch.addcmul(known, factor, spread @ z)
+    return z.cpu().numpy()

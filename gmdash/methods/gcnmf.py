@@ -97,13 +97,24 @@ class MixtureNetwork(Classifier):
         return self.spread(self.second(self.drop(self.first_layer(inputs), self.dropout)))
 
 
+def _learner(
+    problem: Problem, x: Floats, components: int, training: Training, device: str
+) -> Learner:
+    mixture = mean_filled_mixture(x, components, problem.seed)
+    network = MixtureNetwork(problem, mixture, training, device)
+    if device != "cpu":
+        return AutogradLearner(network, x, training)
+    from gmdash.methods.by_hand.gcnmf import GcnMfLearner
+
+    return GcnMfLearner(network, x, training)
+
+
 class GcnMfBackbone(Backbone):
     name = "gcnmf"
     summary = "GCNmf's two layers. On features without gaps, a GCN with dropout on its input."
 
     def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
-        mixture = mean_filled_mixture(x, GcnMf().components, problem.seed)
-        return AutogradLearner(MixtureNetwork(problem, mixture, training, device), x, training)
+        return _learner(problem, x, GcnMf().components, training, device)
 
 
 class GcnMf(Architecture):
@@ -121,5 +132,4 @@ class GcnMf(Architecture):
     weight_decay: float = published("weight_decay", 0.01)
 
     def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
-        mixture = mean_filled_mixture(x, self.components, problem.seed)
-        return self.autograd(MixtureNetwork(problem, mixture, self.schedule, trainer.device), x)
+        return _learner(problem, x, self.components, self.schedule, trainer.device)

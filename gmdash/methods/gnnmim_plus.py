@@ -14,17 +14,17 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import log_softmax
 
-from gmdash.arrays import Floats
+from gmdash.arrays import Bools, Floats
 from gmdash.methods.architecture import Architecture, published
 from gmdash.methods.base import Model, Prediction
 from gmdash.methods.gnnmim import GnnMim
 from gmdash.methods.scaling import fill
 from gmdash.parts import setting
+from gmdash.seeding import stream
 from gmdash.training import Problem, Trainer
-from gmdash.training.backbones import Gcn, Stage
-from gmdash.training.lazy import Tensor, torch
+from gmdash.training.backbones import Gcn
 from gmdash.training.loop import Learner, validated
-from gmdash.training.network import Network
+from gmdash.training.staged import Stage, StagedNetwork
 
 BLENDS = np.linspace(0, 1, 11)
 
@@ -54,16 +54,14 @@ class GnnMimPlus(Architecture):
     weight_decay: float = published("weight_decay", 0.001)
 
     def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
-        from gmdash.training.resampled import ResampledLearner
-
-        inputs, schedule = Inputs(self, problem, x, trainer.device), self.schedule
-        width = inputs.read(x).shape[1]
+        inputs, schedule = Inputs(self, problem, x), self.schedule
+        width = inputs.width
         stages = Gcn().stages(problem.topology, width, problem.classes, schedule)
         if self.summaries:
             last = Stage(self.hidden, problem.classes, problem.topology.normalised, root=True)
             stages = [Stage(width, self.hidden), last]
         parts = (inputs.read, inputs.draw, self.averaging)
-        return ResampledLearner(stages, problem, x, schedule, trainer.device, *parts)
+        return StagedNetwork(stages, problem, x, schedule, *parts).learner(trainer.device)
 
     def fit(self, problem: Problem, trainer: Trainer) -> Model:
         own = super().fit(problem, trainer)
@@ -87,37 +85,38 @@ class GnnMimPlus(Architecture):
         return Model(lambda x: Prediction(np.exp(blended(evidence(x), weight))), history)
 
 
-class Inputs(Network):
+class Inputs:
     """The network's input: whole for predicting, and thinned at random for each epoch."""
 
-    def __init__(self, settings: GnnMimPlus, problem: Problem, x: Floats, device: str) -> None:
-        from gmdash.training.tensors import sparse_tensor
+    def __init__(self, settings: GnnMimPlus, problem: Problem, x: Floats) -> None:
+        from gmdash.kernels.sparse import Spread
 
-        super().__init__(problem, device)
-        self.settings, self.spread = settings, sparse_tensor(problem.topology.normalised, device)
-        self.values, self.observed = self.tensor(fill(x, 0)), self.tensor(~np.isnan(x))
-        self.labels = self.tensor(problem.one_hot)
+        self.settings, self.spread = settings, Spread(problem.topology.normalised)
+        self.rng, self.labels = stream(problem.seed, "network"), problem.one_hot.astype(np.float32)
+        self.values, self.observed = self._split(x)
+        self.hops = 3 if settings.shown_labels else 0
+        self.width = (6 if settings.summaries else 2) * x.shape[1] + self.hops * problem.classes
 
-    def build(self, values: Tensor, observed: Tensor, labels: Tensor) -> Tensor:
+    @staticmethod
+    def _split(x: Floats) -> tuple[Floats, Floats]:
+        return fill(x, 0).astype(np.float32), (~np.isnan(x)).astype(np.float32)
+
+    def build(self, values: Floats, observed: Floats, labels: Floats) -> Floats:
         blocks = [values, 1 - observed]
         if self.settings.summaries:
-            sums, weights = self.spread @ values, self.spread @ observed
-            blocks += [sums, weights, sums / weights.clamp(min=1e-9), self.spread @ sums]
-        for _ in range(3 if self.settings.shown_labels else 0):
-            labels = self.spread @ labels
-            blocks.append(labels / labels.sum(1, keepdim=True).clamp(min=1e-9))
-        return torch.cat(blocks, 1)
+            sums, weights = self.spread(values), self.spread(observed)
+            blocks += [sums, weights, sums / np.maximum(weights, 1e-9), self.spread(sums)]
+        summing = np.ones((labels.shape[1],) * 2, np.float32)  # faster than a sum over short rows
+        for _ in range(self.hops):
+            labels = self.spread(labels)
+            blocks.append(labels / np.maximum(labels @ summing, 1e-9))
+        return np.hstack(blocks)
 
     def read(self, x: Floats) -> Floats:
-        return (
-            self.build(self.tensor(fill(x, 0)), self.tensor(~np.isnan(x)), self.labels)
-            .cpu()
-            .numpy()
-        )
+        return self.build(*self._split(x), self.labels)
 
-    def draw(self) -> tuple[Tensor, Tensor]:
-        kept = self.tensor(self.rng.random(self.values.shape, np.float32) >= self.settings.hide)
-        shown = self.tensor(self.rng.random(len(kept), np.float32) < self.settings.shown_labels)
-        return self.build(
-            self.values * kept, self.observed * kept, self.labels * shown[:, None]
-        ), 1 - shown
+    def draw(self) -> tuple[Floats, Bools]:
+        kept = self.rng.random(self.values.shape, np.float32) >= self.settings.hide
+        shown = self.rng.random(len(kept), np.float32) < self.settings.shown_labels
+        labels = self.labels * shown[:, None]
+        return self.build(self.values * kept, self.observed * kept, labels), ~shown

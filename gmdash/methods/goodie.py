@@ -20,6 +20,7 @@ from gmdash.training.lazy import Tensor, torch
 from gmdash.training.loop import Learner
 from gmdash.training.network import Classifier
 
+LEAK = 0.3
 BLOCK_CELLS = 1 << 20  # similarities held at once
 
 
@@ -47,7 +48,12 @@ class Goodie(Architecture):
     )
 
     def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
-        return self.autograd(GoodieNetwork(self, problem, trainer.device), x)
+        network = GoodieNetwork(self, problem, trainer.device)
+        if trainer.device != "cpu":
+            return self.autograd(network, x)
+        from gmdash.methods.by_hand.goodie import GoodieLearner
+
+        return GoodieLearner(network, x, self.schedule)
 
 
 class GoodieNetwork(Classifier):
@@ -78,7 +84,7 @@ class GoodieNetwork(Classifier):
 
     def embed(self, inputs: Tensor) -> Tensor:
         branches = self.from_features(inputs).relu(), self.from_labels(self.label_input).relu()
-        first, second = (torch.nn.functional.leaky_relu(h @ self.attention, 0.3) for h in branches)
+        first, second = (torch.nn.functional.leaky_relu(h @ self.attention, LEAK) for h in branches)
         return torch.lerp(*branches, (second - first).sigmoid())
 
     def logits(self, inputs: Tensor) -> Tensor:

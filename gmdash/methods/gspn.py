@@ -7,6 +7,7 @@ prior comes from its neighbourhood's posteriors in the layer before:
     h_ik ∝ w_ik · Π N(x_ic; μ_kc, σ_kc) over the observed c,   w_i = T · mean of h over i and N(i)
 """
 
+import math
 import warnings
 from typing import Any
 
@@ -15,7 +16,6 @@ from scipy import sparse
 
 from gmdash.arrays import Floats
 from gmdash.methods.architecture import Architecture, published
-from gmdash.methods.pemix import log_likelihoods
 from gmdash.methods.scaling import Scaler, fill
 from gmdash.parts import setting
 from gmdash.training import Problem, Trainer
@@ -81,22 +81,32 @@ class GspnNetwork(Classifier):
         )
 
     def read(self, x: Floats) -> Any:
-        return self.tensor(fill(self.scaler.apply(x), 0)), self.tensor(~np.isnan(x))
+        """A log-likelihood is linear in these, which are 0 at a gap."""
+        values = fill(self.scaler.apply(x), 0)
+        return self.tensor(np.vstack([values.T, np.square(values.T), ~np.isnan(x.T)]))
 
     def posteriors(self, inputs: Any) -> list[Tensor]:
+        from gmdash.training.tensors import multiply
+
         deviations = torch.nn.functional.softplus(self.raw_deviations) + 1e-8
         # The last layer takes the mean of all layers' parameters.
         means, deviations = (
             torch.cat([part[:-1], part.mean(0, keepdim=True)]).flatten(0, 1)
             for part in (self.means, deviations)
         )
-        fits = log_likelihoods(inputs[0], inputs[1], means, deviations**-2, 2 * deviations.log())
-        first, *later = fits.split(len(self.prior), dim=1)
-        found = [(self.prior + first).softmax(1)]
+        precision = deviations**-2
+        constant = means.square() * precision + 2 * deviations.log() + math.log(2 * math.pi)
+        terms = torch.cat([means * precision, precision / -2, constant / -2], 1)
+        # Components × nodes, as torch is slow to normalise many short rows.
+        first, *later = multiply(terms, inputs).split(len(self.prior))
+        found = [(self.prior[:, None] + first).softmax(0)]
         for transition, fit in zip(self.transitions, later, strict=True):
-            prior = self.average(found[-1]) @ transition.softmax(0).T
-            found.append((prior.log() + fit).softmax(1))
-        return found
+            prior = transition.softmax(0) @ self.average(found[-1].T).T
+            found.append((prior.log() + fit).softmax(0))
+        return [posterior.T for posterior in found]
 
-    def logits(self, inputs: Any) -> Tensor:
-        return self.head(torch.cat(self.posteriors(inputs), 1))
+    def trunk(self, inputs: Any) -> Tensor:
+        return self.head(torch.cat([posterior.T for posterior in self.posteriors(inputs)]).T)
+
+    def logits(self, shared: Tensor) -> Tensor:
+        return shared

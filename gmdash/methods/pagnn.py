@@ -7,39 +7,43 @@ The first layer averages over observed entries only, with 0/0 = 0:
 With nothing missing, G = ÂX and this is a GCN.
 """
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from gmdash.arrays import Floats
 from gmdash.methods.architecture import Architecture, published
 from gmdash.methods.scaling import fill
 from gmdash.topology import Topology
-from gmdash.training import Backbone, Problem, Trainer, Training
-from gmdash.training.backbones import Stage
+from gmdash.training import Problem, Trainer, Training
+from gmdash.training.backbones import Staged
 from gmdash.training.loop import Learner
+from gmdash.training.staged import Stage, StagedNetwork
 
 
 def partial_aggregation(topology: Topology, x: Floats) -> Floats:
-    spread = topology.normalised
-    weights = spread @ (~np.isnan(x)).astype(np.float32)
-    sums = spread.sum(axis=1)[:, None] * (spread @ fill(x, 0))
+    from gmdash.kernels.sparse import Spread
+
+    spread = Spread(topology.normalised)
+    weights = spread((~np.isnan(x)).astype(np.float32))
+    sums = topology.normalised.sum(axis=1)[:, None] * spread(fill(x, 0).astype(np.float32))
     return sums / np.where(weights > 0, weights, 1)
 
 
-class PaGnnBackbone(Backbone):
+class PaGnnBackbone(Staged):
     name = "pagnn"
     summary = "PaGNN's two layers. On features without gaps they compute what a GCN does."
 
-    def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
-        from gmdash.training.tuned import TunedLearner
+    def stages(
+        self, topology: Topology, inputs: int, classes: int, training: Training
+    ) -> list[Stage]:
+        last = Stage(training.hidden, classes, topology.normalised, glorot=True)
+        return [Stage(inputs, training.hidden), last]
 
-        topology = problem.topology
-        stages = [
-            Stage(x.shape[1], training.hidden),
-            Stage(training.hidden, problem.classes, topology.normalised, glorot=True),
-        ]
-        return TunedLearner(
-            stages, problem, x, training, device, lambda x: partial_aggregation(topology, x)
-        )
+    def network(self, problem: Problem, x: Floats, training: Training) -> StagedNetwork:
+        read = partial(partial_aggregation, problem.topology)
+        return replace(super().network(problem, x, training), read=read)
 
 
 class PaGnn(Architecture):

@@ -39,14 +39,20 @@ class Pcfi(FeatureMethod):
         return lambda x: self.impute(problem.topology, x, trainer.device)
 
     def impute(self, topology: Topology, x: Floats, device: str = "cpu") -> Floats:
+        from gmdash.kernels.dense import product
+
         trust = confidence(self.alpha, hops_to(topology, ~np.isnan(x)))
         z = diffuse(topology.looped, x, self.steps, device, trust)
         centred = z - z.mean(axis=0)
         lengths = np.linalg.norm(centred, axis=0)
         unit = centred / np.where(lengths > 1e-9, lengths, np.inf)
-        correlation = unit.T @ unit
+        correlation = product(unit.T, unit)
         np.fill_diagonal(correlation, 0)
-        return (z + self.beta * (1 - trust) * ((trust * centred) @ correlation)).astype(np.float32)
+        # A row that is wholly trusted gets no correction.
+        rows = np.flatnonzero((trust < 1).any(axis=1))
+        trust = trust[rows]
+        z[rows] += self.beta * (1 - trust) * product(trust * centred[rows], correlation)
+        return z.astype(np.float32)
 
 
 def confidence(base: float, hops: Ints) -> Floats:
@@ -55,11 +61,14 @@ def confidence(base: float, hops: Ints) -> Floats:
 
 def hops_to(topology: Topology, sources: Bools) -> Ints:
     """Per column, each node's distance to the nearest source; 0 if it can reach none."""
+    from gmdash.kernels.sparse import Spread
+
+    spread = Spread(topology.adjacency)
     hops, reached, frontier = np.zeros(sources.shape, np.int32), sources.copy(), sources
     distance = 0
     while frontier.any():
         distance += 1
-        frontier = (topology.adjacency @ frontier.astype(np.float32) > 0) & ~reached
-        hops[frontier] = distance
+        frontier = (spread(frontier.astype(np.float32)) > 0) & ~reached
+        hops += frontier * np.int32(distance)
         reached |= frontier
     return hops

@@ -1,9 +1,7 @@
 """The general path: any network, trained with autograd."""
 
-from typing import Any
-
 from gmdash.arrays import Floats
-from gmdash.training.lazy import Tensor, torch
+from gmdash.training.lazy import torch
 from gmdash.training.network import Classifier, descend
 from gmdash.training.settings import Training
 
@@ -13,16 +11,16 @@ class AutogradLearner:
         self.network, self.x, self.inputs = network, x, network.read(x)
         self.optimiser = network.adam(training.lr, training.weight_decay)
         self.val = network.indices(network.problem.val)
+        self.shared = network.trunk(self.inputs)
 
     def step(self) -> tuple[float, Floats]:
         self.network.training = True
-        loss = descend(self.optimiser, self.network.loss(self.inputs))
-        return loss, self._logits(self.inputs)[self.val].log_softmax(1).T.cpu().numpy()
-
-    def _logits(self, inputs: Any) -> Tensor:
+        loss = descend(self.optimiser, self.network.loss(self.shared))
+        self.shared = self.network.trunk(self.inputs)
         self.network.training = False
         with torch.no_grad():
-            return self.network.logits(inputs)
+            logits = self.network.logits(self.shared)[self.val]
+        return loss, logits.log_softmax(1).T.cpu().numpy()
 
     def keep(self) -> None:
         self.kept = self.network.snapshot()
@@ -32,4 +30,4 @@ class AutogradLearner:
 
     def predict(self, features: Floats) -> Floats:
         inputs = self.inputs if features is self.x else self.network.read(features)
-        return self._logits(inputs).softmax(1).cpu().numpy()
+        return self.network.probabilities(inputs)

@@ -5,29 +5,16 @@ path. Each of these also has plain PyG layers in `pyg.py`.
 """
 
 from abc import abstractmethod
-from dataclasses import dataclass
 from itertools import pairwise
 
-from gmdash.arrays import Floats, Sparse
+from gmdash.arrays import Floats
 from gmdash.parts import Part, setting
 from gmdash.topology import Topology
 from gmdash.training.autograd import AutogradLearner
 from gmdash.training.loop import Learner
 from gmdash.training.problem import Problem
 from gmdash.training.settings import Training
-
-
-@dataclass(frozen=True, eq=False)
-class Stage:
-    """H ↦ Sᵏ H W + H W_root + b, followed by ReLU unless it is the last stage."""
-
-    inputs: int
-    outputs: int
-    spread: Sparse | None = None  # S; None is the identity
-    hops: int = 1  # k; above 1 only in a first stage
-    root: bool = False  # whether there is a W_root
-    glorot: bool = False  # Glorot weights and zero bias, else torch's default for Linear
-    dropout: bool = True  # whether dropout follows the ReLU
+from gmdash.training.staged import Stage, StagedNetwork
 
 
 class Backbone(Part):
@@ -41,11 +28,12 @@ class Staged(Backbone):
         self, topology: Topology, inputs: int, classes: int, training: Training
     ) -> list[Stage]: ...
 
-    def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
-        from gmdash.training.tuned import TunedLearner
-
+    def network(self, problem: Problem, x: Floats, training: Training) -> StagedNetwork:
         stages = self.stages(problem.topology, x.shape[1], problem.classes, training)
-        return TunedLearner(stages, problem, x, training, device)
+        return StagedNetwork(stages, problem, x, training)
+
+    def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
+        return self.network(problem, x, training).learner(device)
 
 
 def layer_sizes(inputs: int, classes: int, training: Training) -> list[tuple[int, int]]:

@@ -15,6 +15,7 @@ import numpy as np
 
 from gmdash.arrays import Floats, Sparse
 from gmdash.seeding import stream
+from gmdash.training.dropout import DropoutPool
 from gmdash.training.lazy import Tensor, torch
 from gmdash.training.problem import Problem
 
@@ -27,7 +28,9 @@ class Linear:
     bias: Tensor | None
 
     def __call__(self, x: Tensor) -> Tensor:
-        return x @ self.weight if self.bias is None else torch.addmm(self.bias, x, self.weight)
+        from gmdash.training.tensors import multiply
+
+        return multiply(x, self.weight, self.bias)
 
 
 class Network:
@@ -35,7 +38,8 @@ class Network:
         self.problem, self.device, self.training = problem, device, True
         self.rng = stream(problem.seed, "network")
         self.parameters: list[Tensor] = []
-        self._pools: dict[tuple[float, int], Any] = {}
+        self._pools: dict[tuple[float, int], DropoutPool] = {}
+        self._masks: dict[DropoutPool, Tensor] = {}
 
     def tensor(self, values: Any) -> Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self.device)
@@ -66,7 +70,7 @@ class Network:
         def forward(x: Tensor) -> Tensor:
             x = first(x)
             for layer in rest:
-                x = layer(self.drop(x.relu(), dropout))
+                x = layer(self.drop(x.relu_(), dropout))
             return x
 
         return forward
@@ -80,17 +84,22 @@ class Network:
     def gcn(self, inputs: int, outputs: int) -> Map:
         """H ↦ ÂHW + b."""
         spread = self.operator(self.problem.topology.normalised)
-        weight, bias = self.glorot(inputs, outputs), self.parameter(np.zeros(outputs))
-        return lambda h: spread(h @ weight) + bias
+        project = Linear(self.glorot(inputs, outputs), None)
+        bias = self.parameter(np.zeros(outputs))
+        return lambda h: spread(project(h)) + bias
 
-    def dropout_mask(self, shape: tuple[int, ...], dropout: float) -> Tensor:
-        from gmdash.training.tuned import DropoutPool
-
-        cells = math.prod(shape)
+    def dropout_pool(self, cells: int, dropout: float) -> DropoutPool:
         key = (dropout, max(cells, 1 << 16))
         if key not in self._pools:
-            self._pools[key] = DropoutPool((1, key[1]), dropout, self.rng, self.device)
-        return self._pools[key].mask()[0, :cells].view(shape)
+            self._pools[key] = DropoutPool(key[1], dropout, self.rng)
+        return self._pools[key]
+
+    def dropout_mask(self, shape: tuple[int, ...], dropout: float) -> Tensor:
+        cells = math.prod(shape)
+        pool = self.dropout_pool(cells, dropout)
+        if pool not in self._masks:
+            self._masks[pool] = torch.from_numpy(pool.kept).to(self.device).float().mul_(pool.scale)
+        return self._masks[pool].narrow(0, pool.offset(), cells).view(shape)
 
     def drop(self, x: Tensor, dropout: float) -> Tensor:
         return x * self.dropout_mask(x.shape, dropout) if self.training and dropout else x
@@ -129,11 +138,23 @@ class Classifier(Network, ABC):
         """The steps without parameters. They are taken once per feature matrix."""
         return self.tensor(x)
 
+    def trunk(self, inputs: Any) -> Any:
+        """The steps before any dropout. Validation and the next training step share them."""
+        return inputs
+
     @abstractmethod
-    def logits(self, inputs: Any) -> Tensor: ...
+    def logits(self, shared: Any) -> Tensor:
+        """From the trunk's output."""
+
+    def probabilities(self, inputs: Any) -> Floats:
+        self.training = False
+        with torch.no_grad():
+            return self.logits(self.trunk(inputs)).softmax(1).cpu().numpy()
 
     def cross_entropy(self, logits: Tensor) -> Tensor:
-        return torch.nn.functional.cross_entropy(logits[self.train_nodes], self.labels)
+        chosen = logits.index_select(0, self.train_nodes)
+        # Down the columns, as torch is slow to normalise many short rows.
+        return torch.nn.functional.nll_loss(chosen.T.log_softmax(0).T, self.labels)
 
-    def loss(self, inputs: Any) -> Tensor:
-        return self.cross_entropy(self.logits(inputs))
+    def loss(self, shared: Any) -> Tensor:
+        return self.cross_entropy(self.logits(shared))

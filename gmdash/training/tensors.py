@@ -1,4 +1,4 @@
-"""From NumPy and SciPy to torch, and onto a device."""
+"""From NumPy and SciPy to torch, and products that take gmdash's own loops on the CPU."""
 
 import warnings
 from collections.abc import Callable
@@ -8,8 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gmdash.arrays import Sparse
+from gmdash.arrays import Floats, Sparse
 from gmdash.errors import InputError
+from gmdash.kernels.dense import ADD, WRITE, product
+from gmdash.kernels.sparse import Spread
+
+Map = Callable[[Tensor], Tensor]
+
+SMALL = 1 << 18  # multiplications; below this, leaving torch costs more than it saves
 
 
 def choose_device(wanted: str) -> str:
@@ -21,6 +27,11 @@ def choose_device(wanted: str) -> str:
     if wanted == "cuda":
         raise InputError("PyTorch finds no CUDA GPU on this machine. Use --device cpu or auto.")
     return "cpu"
+
+
+def array(tensor: Tensor) -> Floats:
+    """The same memory, if it is on the CPU."""
+    return tensor.numpy(force=True)
 
 
 def sparse_tensor(matrix: Sparse, device: str | torch.device) -> Tensor:
@@ -36,20 +47,62 @@ def sparse_tensor(matrix: Sparse, device: str | torch.device) -> Tensor:
         ).to(device)
 
 
-class _SparseProduct(torch.autograd.Function):
-    """torch's own backward pass transposes the matrix anew each time."""
+def sparse_product(matrix: Sparse, device: str | torch.device) -> Map:
+    """X ↦ SX, in the precision of S and without gradients."""
+    if str(device) == "cpu":
+        spread = Spread(matrix)
+        return lambda x: torch.from_numpy(spread(array(x)))
+    tensor = sparse_tensor(matrix, device)
+    return lambda x: tensor @ x.contiguous()
+
+
+def dense_product(a: Tensor, b: Tensor, onto: Tensor | None = None) -> Tensor:
+    """AB without gradients. It is added to `onto` in place, if that is given."""
+    if not a.is_cpu:
+        return a @ b if onto is None else onto.addmm_(a, b)
+    out, mode = (None, WRITE) if onto is None else (array(onto), ADD)
+    return torch.from_numpy(product(array(a), array(b), out, mode))
+
+
+class _LinearMap(torch.autograd.Function):
+    """A linear map whose transpose is known."""
 
     @staticmethod
-    def forward(context: Any, x: Tensor, matrix: Tensor, transposed: Tensor) -> Tensor:
+    def forward(context: Any, x: Tensor, apply: Map, transposed: Map) -> Tensor:
         context.transposed = transposed
-        return matrix @ x.contiguous()
+        return apply(x)
 
     @staticmethod
     def backward(context: Any, *grads: Tensor) -> tuple[Tensor, None, None]:
-        return context.transposed @ grads[0].contiguous(), None, None
+        return context.transposed(grads[0]), None, None
 
 
-def sparse_operator(matrix: Sparse, device: str) -> Callable[[Tensor], Tensor]:
+def sparse_operator(matrix: Sparse, device: str) -> Map:
+    """X ↦ SX. torch's own backward pass would transpose the matrix anew each time."""
     matrix = matrix.astype(np.float32)
-    pair = sparse_tensor(matrix, device), sparse_tensor(matrix.T, device)
-    return lambda x: _SparseProduct.apply(x, *pair)
+    pair = sparse_product(matrix, device), sparse_product(matrix.T, device)
+    return lambda x: _LinearMap.apply(x, *pair)
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, a: Tensor, b: Tensor, bias: Tensor | None) -> Tensor:
+        context.save_for_backward(a, b)
+        out = dense_product(a, b)
+        return out if bias is None else out.add_(bias)
+
+    @staticmethod
+    def backward(context: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
+        (a, b), (for_a, for_b, for_bias) = context.saved_tensors, context.needs_input_grad
+        return (
+            dense_product(grads[0], b.T) if for_a else None,
+            dense_product(a.T, grads[0]) if for_b else None,
+            grads[0].sum(0) if for_bias else None,
+        )
+
+
+def multiply(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
+    """a @ b + bias, for two matrices."""
+    if a.is_cpu and a.numel() * b.shape[1] >= SMALL:
+        return _Product.apply(a, b, bias)
+    return a @ b if bias is None else torch.addmm(bias, a, b)

@@ -1,227 +1,188 @@
-"""The tuned path: a backbone's stages with hand-written gradients.
+"""The tuned path: a network of stages on the CPU, with hand-written gradients.
 
 It computes what the PyG layers compute, and is tested against them. The time is saved by:
 
 - aggregating the input once, not every epoch, and aggregating later stages after their projection;
-- holding activations as features × nodes, where the thin products of a small model run fastest;
+- computing only the nodes that the training or validation nodes depend on;
 - computing the first stage once per epoch, for validation and the next training step alike;
-- cutting dropout masks from one pool of random draws;
-- keeping all weights in one vector, so Adam is a handful of operations.
+- compiled loops that apply the bias, the ReLU or its gradient while they multiply.
 """
 
-import math
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-import torch
-from torch import Tensor
+from scipy import sparse
 
-from gmdash.arrays import Floats
-from gmdash.seeding import stream
-from gmdash.training.backbones import Stage
-from gmdash.training.problem import Problem
-from gmdash.training.settings import Training
-from gmdash.training.tensors import sparse_tensor
-
-_relu_backward = torch.ops.aten.threshold_backward.grad_input
+from gmdash.arrays import Floats, Ints, Sparse
+from gmdash.kernels import learning
+from gmdash.kernels.dense import GATE, empty, product
+from gmdash.kernels.fixed import Plain, fixed
+from gmdash.kernels.sparse import Spread
+from gmdash.training.staged import Stage, StagedNetwork
 
 
-class DropoutPool:
-    """Independent keep-or-drop draws. Each mask is a window at a new random offset."""
+def _sources(stage: Stage, nodes: Ints, size: int) -> Ints:
+    """The nodes whose input decides the stage's output at `nodes`."""
+    needed = np.zeros(size, bool)
+    if stage.spread is not None:
+        needed[stage.spread[nodes].indices] = True
+    if stage.spread is None or stage.root:
+        needed[nodes] = True
+    return np.flatnonzero(needed)
 
-    OFFSETS = 1 << 16
 
-    def __init__(
-        self, shape: tuple[int, int], dropout: float, rng: np.random.Generator, device: str
-    ) -> None:
-        self.shape, self.rng, self.scale = shape, rng, 1 / (1 - dropout)
-        kept = rng.random(math.prod(shape) + self.OFFSETS, np.float32) >= dropout
-        self.pool = torch.from_numpy(kept).to(device).float().mul_(self.scale)
-
-    def mask(self) -> Tensor:
-        offset = int(self.rng.random() * self.OFFSETS)
-        return self.pool.as_strided(self.shape, (self.shape[1], 1), offset)
+def _levels(stages: Sequence[Stage], nodes: Ints, size: int) -> list[Ints]:
+    """The nodes needed after each stage, ending with `nodes`."""
+    levels = [nodes]
+    for stage in reversed(stages[1:]):
+        levels.insert(0, _sources(stage, levels[0], size))
+    return levels
 
 
 class Layer:
-    """One stage on the device. `weight` stacks W over W_root, each as outputs × inputs."""
+    """A later stage, from the rows of some nodes to those of others."""
 
-    weight: Tensor
-    bias: Tensor
-    weight_grad: Tensor
-    bias_grad: Tensor
+    def __init__(self, stage: Stage, sources: Ints, targets: Ints, size: int) -> None:
+        self.sources, self.outputs = sources, stage.outputs
+        place = np.zeros(size, np.int32)
+        place[sources] = np.arange(len(sources))
 
-    def __init__(self, stage: Stage, device: str) -> None:
-        self.stage = stage
-        self.shape = (stage.outputs * (1 + stage.root), stage.inputs)
-        self.size = math.prod(self.shape) + stage.outputs
-        self.dropout: DropoutPool | None = None
-        self.spread = self.gather = None
-        if stage.spread is not None:
-            self.spread = sparse_tensor(stage.spread, device)
-            self.gather = sparse_tensor(stage.spread.T, device)
+        def restricted(matrix: Sparse | None) -> Sparse:
+            if matrix is None:
+                parts = np.ones(len(targets), np.float32), targets, np.arange(len(targets) + 1)
+            else:
+                rows = matrix[targets]
+                parts = rows.data, rows.indices, rows.indptr
+            shape = len(targets), len(sources)
+            return sparse.csr_array((parts[0], place[parts[1]], parts[2]), shape)
 
-    def attach(self, weights: Tensor, gradients: Tensor, rng: np.random.Generator) -> None:
-        """Take these slices of the flat vectors, and initialise the weights as PyG does."""
-        self.weight, self.bias = self._unpack(weights)
-        self.weight_grad, self.bias_grad = self._unpack(gradients)
-        inputs, outputs = self.stage.inputs, self.stage.outputs
-        bound = math.sqrt(6 / (inputs + outputs) if self.stage.glorot else 1 / inputs)
-        weights.copy_(torch.from_numpy(rng.uniform(-bound, bound, self.size)))
-        if self.stage.glorot:
-            self.bias.zero_()
+        self.matrices = [restricted(stage.spread), *([restricted(None)] if stage.root else [])]
+        self.spreads = [Spread(matrix) for matrix in self.matrices]
+        self.projected = empty(len(sources), stage.outputs * len(self.matrices))
+        self.parts = np.hsplit(self.projected, len(self.matrices))
+        self.out, self.ones = empty(len(targets), stage.outputs), np.ones((1, len(targets)), "f")
 
-    def _unpack(self, flat: Tensor) -> tuple[Tensor, Tensor]:
-        outputs = self.stage.outputs
-        return flat[:-outputs].view(self.shape), flat[-outputs:].view(-1, 1)
+    @cached_property
+    def gathers(self) -> list[Spread]:
+        return [Spread(matrix.T) for matrix in self.matrices]
 
-    def forward(self, h: Tensor) -> Tensor:
-        projected = self.weight @ h
-        if self.spread is None:
-            return projected.add_(self.bias)
-        outputs = self.stage.outputs
-        out = (self.spread @ projected[:outputs].T).T.contiguous().add_(self.bias)
-        return out.add_(projected[outputs:]) if self.stage.root else out
+    def forward(self, h: Floats, weight: Floats, bias: Floats, relu: bool) -> Floats:
+        product(h, weight.T, self.projected)
+        shift = bias[None]
+        for spread, part in zip(self.spreads, self.parts, strict=True):
+            shift = spread(part, self.out, shift, relu=relu and spread is self.spreads[-1])
+        return self.out
 
-    def backward(self, h: Tensor, grad: Tensor, scale: float, out: Tensor) -> Tensor:
-        """Fill this layer's gradients, and write `scale` times that of its input `h` to `out`."""
-        torch.sum(grad, 1, keepdim=True, out=self.bias_grad)
-        if self.gather is not None:
-            gathered = (self.gather @ grad.T).T
-            grad = torch.cat([gathered, grad]) if self.stage.root else gathered.contiguous()
-        torch.mm(grad, h.T, out=self.weight_grad)
-        return out.addmm_(self.weight.T, grad, beta=0, alpha=scale)
+    def backward(self, h: Floats, weight: Floats, weight_grad: Floats, bias_grad: Floats) -> None:
+        """From the gradient in `out`, fill the stage's own, and write that of `h` over `h`."""
+        product(self.ones, self.out, bias_grad[None])
+        for gather, part in zip(self.gathers, self.parts, strict=True):
+            gather(self.out, part)
+        product(self.projected.T, h, weight_grad)
+        # A unit that was dropped or inactive holds 0, so one test serves both.
+        product(self.projected, weight, h, GATE)
 
 
-class FirstLayer(Layer):
-    """Its input never changes, so it is aggregated once and the stage is a single product.
-
-    The weights are stored as [W; W_root; b] with one column per output.
-    """
-
-    def _unpack(self, flat: Tensor) -> tuple[Tensor, Tensor]:
-        matrix = flat.view(-1, self.stage.outputs)
-        return matrix, matrix[-1]
-
-    def aggregate(self, x: Tensor) -> Tensor:
-        """[SᵏX, X, 1] transposed."""
-        spread = x
-        if self.spread is not None:
-            for _ in range(self.stage.hops):
-                spread = self.spread @ spread
-        blocks = [spread, x] if self.stage.root else [spread]
-        return torch.cat([*(block.T for block in blocks), x.new_ones(1, len(x))])
+def _layers(stages: Sequence[Stage], levels: Sequence[Ints], size: int) -> list[Layer]:
+    return [Layer(*parts, size) for parts in zip(stages[1:], levels, levels[1:], strict=False)]
 
 
 class TunedLearner:
-    def __init__(
-        self,
-        stages: list[Stage],
-        problem: Problem,
-        x: Floats,
-        training: Training,
-        device: str,
-        read: Callable[[Floats], Floats] = np.asarray,
-    ) -> None:
-        """`read` turns a feature matrix into the first stage's input."""
-        self.read = read
-        self.training, self.device, self.steps = training, device, 0
-        nodes = len(x)
-        self.first = FirstLayer(stages[0], device)
-        self.later = [Layer(stage, device) for stage in stages[1:]]
-        self.layers = [self.first, *self.later]
-
-        sizes = [layer.size for layer in self.layers]
-        vectors = torch.zeros(5, sum(sizes), device=device)
-        self.weights, self.gradients, self.kept, self.momentum, self.variance = vectors
-        rng = stream(problem.seed, "network")
-        for layer, weights, gradients in zip(
-            self.layers, self.weights.split(sizes), self.gradients.split(sizes), strict=True
-        ):
-            layer.attach(weights, gradients, rng)
-        for layer in self.layers[:-1]:
-            if training.dropout and layer.stage.dropout:
-                shape = (layer.stage.outputs, nodes)
-                layer.dropout = DropoutPool(shape, training.dropout, rng, device)
-
-        # One-hot training labels, weighted so that a sum over them is a mean.
-        targets = np.zeros((problem.classes, nodes), np.float32)
-        targets[problem.train_labels, problem.train] = 1 / len(problem.train)
-        self.targets = torch.from_numpy(targets).to(device)
-        self.node_weights = self.targets.sum(0, keepdim=True)
-        self.val = torch.tensor(problem.val, device=device)
-
-        self.input = self._aggregate(x)
-        self.hidden = self._first_stage(self.input)
-        self.scratch = [torch.empty(s.inputs, nodes, device=device) for s in stages[1:]]
-
-    def _aggregate(self, x: Floats) -> Tensor:
-        return self.first.aggregate(
-            torch.tensor(self.read(x), dtype=torch.float32, device=self.device)
+    def __init__(self, network: StagedNetwork) -> None:
+        self.network, self.steps = network, 0
+        stages, problem, size = network.stages, network.problem, len(network.x)
+        start, self.pools = network.start()
+        vectors = np.zeros((6, len(start)), np.float32)
+        self.weights, self.gradients, self.kept, self.momentum, self.variance, average = vectors
+        self.weights[:] = start
+        self.validated = average if network.draw else self.weights
+        self.validated[:] = start
+        self.views, self.gradient_views, self.validated_views = map(
+            network.unpack, (self.weights, self.gradients, self.validated)
         )
+        self.words = [
+            pool and learning.pack_units(pool.kept, stage.outputs, size)
+            for pool, stage in zip(self.pools, stages, strict=False)
+        ]
+        self.labels, self.shares = problem.train_labels.astype(np.int64), network.shares()
 
-    def _first_stage(self, aggregated: Tensor, out: Tensor | None = None) -> Tensor:
-        h = torch.mm(self.first.weight.T, aggregated, out=out)
-        return h.relu_() if self.later else h
+        # The first stage's rows: those for training alone, for both, and for validation alone.
+        train, val = (_levels(stages, nodes, size) for nodes in (problem.train, problem.val))
+        if len(stages) > 1:
+            both = np.intersect1d(train[0], val[0], assume_unique=True)
+            train[0] = np.concatenate([np.setdiff1d(train[0], both, True), both])
+            val[0] = np.concatenate([both, np.setdiff1d(val[0], both, True)])
+            rows = np.concatenate([train[0], val[0][len(both) :]])
+        else:
+            rows = np.concatenate([train[0], val[0]])
+        self.train_rows = train[0]
+        self.train_layers, self.val_layers = (_layers(stages, at, size) for at in (train, val))
+        self.hidden = empty(len(rows), stages[0].outputs)
+        self.train_hidden, self.val_hidden = (
+            self.hidden[: len(train[0])],
+            self.hidden[-len(val[0]) :],
+        )
+        if network.draw:
+            rows, self.hidden = val[0], self.val_hidden
+        self.input = fixed(network.aggregate(network.read(network.x), rows))
+        self.deep = len(stages) > 1
+        self.input.times(self.views[0], self.hidden, self.deep)
 
-    def _log_probabilities(self, h: Tensor) -> Tensor:
-        """From the first stage's output, without dropout."""
-        for layer in self.later[:-1]:
-            h = layer.forward(h).relu_()
-        return (self.later[-1].forward(h) if self.later else h).log_softmax(0)
+    def backpropagate(self) -> float:
+        """Fill `gradients` and return the training loss. This uses up the first stage's output."""
+        (first, later), (first_grad, later_grads) = self.views, self.gradient_views
+        h, source, shares = self.train_hidden, self.input, self.shares
+        if self.network.draw:
+            features, scored = self.network.draw()
+            source = Plain(self.network.aggregate(features, self.train_rows))
+            source.times(first, h, self.deep)
+            shares = self.network.shares(scored)
 
-    def backpropagate(self) -> Tensor:
-        """Fill `gradients` and return the training loss. This uses up `hidden`."""
-        h, inputs = self.hidden, []
-        for before, layer in zip(self.layers, self.later, strict=False):
-            if before is not self.first:
-                h.relu_()
-            if before.dropout:
-                h.mul_(before.dropout.mask())
+        inputs = []
+        for layer, parameters, pool, words in zip(
+            self.train_layers, later, self.pools, self.words, strict=True
+        ):
+            if pool:
+                learning.drop(h, words, layer.sources, pool.offset(), pool.scale)
             inputs.append(h)
-            h = layer.forward(h)
-        log_probabilities = h.log_softmax(0)
-        loss = -torch.dot(log_probabilities.view(-1), self.targets.view(-1))
+            h = layer.forward(h, *parameters, relu=layer is not self.train_layers[-1])
+        loss: float = learning.cross_entropy(h, self.labels, shares)
 
-        grad = log_probabilities.exp_().mul_(self.node_weights).sub_(self.targets)
-        for index in reversed(range(len(self.later))):
-            dropout, h = self.layers[index].dropout, inputs[index]
-            scale = dropout.scale if dropout else 1.0
-            grad = self.later[index].backward(h, grad, scale, self.scratch[index])
-            # A unit that was dropped or inactive holds 0, so one test serves both.
-            _relu_backward(grad, h, 0, grad_input=grad)
-        torch.mm(self.input, grad.T, out=self.first.weight_grad)
+        for index in reversed(range(len(later))):
+            weight, pool = later[index][0], self.pools[index]
+            scaled = weight * np.float32(pool.scale) if pool else weight
+            self.train_layers[index].backward(inputs[index], scaled, *later_grads[index])
+        source.transposed_times(self.train_hidden, first_grad)
         return loss
 
-    def _adam(self) -> None:
-        """torch.optim.Adam with its default betas and epsilon."""
-        self.steps += 1
-        grad = self.gradients
-        if self.training.weight_decay:
-            grad.add_(self.weights, alpha=self.training.weight_decay)
-        self.momentum.lerp_(grad, 0.1)
-        self.variance.lerp_(grad.mul_(grad), 0.001)
-        correction = math.sqrt(1 - 0.999**self.steps)
-        size = self.training.lr * correction / (1 - 0.9**self.steps)
-        denominator = torch.sqrt(self.variance, out=grad).add_(1e-8 * correction)
-        self.weights.addcdiv_(self.momentum, denominator, value=-size)
-
-    @torch.inference_mode()
     def step(self) -> tuple[float, Floats]:
-        loss = self.backpropagate()
-        self._adam()
-        return loss.item(), self._validate(self.input)
+        loss, training = self.backpropagate(), self.network.training
+        self.steps += 1
+        moments = self.momentum, self.variance, self.steps
+        learning.adam(self.weights, self.gradients, *moments, training.lr, training.weight_decay)
+        if self.network.draw:
+            pace = max(1 - self.network.averaging, 1 / self.steps)
+            self.validated += np.float32(pace) * (self.weights - self.validated)
+        self.input.times(self.validated_views[0], self.hidden, self.deep)
+        return loss, self._log_probabilities(self.val_hidden, self.val_layers).T
 
-    def _validate(self, aggregated: Tensor) -> Floats:
-        self._first_stage(aggregated, out=self.hidden)
-        return self._log_probabilities(self.hidden).index_select(1, self.val).cpu().numpy()
+    def _log_probabilities(self, h: Floats, layers: list[Layer]) -> Floats:
+        """From the first stage's output, without dropout."""
+        for layer, parameters in zip(layers, self.validated_views[1], strict=True):
+            h = layer.forward(h, *parameters, relu=layer is not layers[-1])
+        learning.log_softmax(h)
+        return h
 
     def keep(self) -> None:
-        self.kept.copy_(self.weights)
+        self.kept[:] = self.validated
 
     def restore(self) -> None:
-        self.weights.copy_(self.kept)
+        self.validated[:] = self.kept
 
     def predict(self, features: Floats) -> Floats:
-        h = self._first_stage(self._aggregate(features))
-        return self._log_probabilities(h).exp_().T.cpu().numpy()
+        network, size = self.network, len(features)
+        h = empty(size, network.stages[0].outputs)
+        Plain(network.aggregate(network.read(features))).times(self.validated_views[0], h, self.deep)
+        layers = _layers(network.stages, [np.arange(size)] * len(network.stages), size)
+        return np.exp(self._log_probabilities(h, layers))

@@ -1,0 +1,195 @@
+"""Explicit vectors for Numba, whose own vectoriser cannot keep a block of sums in registers.
+
+A *span* is a run of adjacent columns of a matrix, and a *pack* holds one row's values in a span.
+The columns of a matrix that is loaded or stored must be adjacent in memory.
+"""
+
+import platform
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils, config
+from numba.extending import intrinsic, models, register_model
+
+_FEATURES = config.CPU_FEATURES
+if _FEATURES is None:
+    _FEATURES = binding.get_host_cpu_features().flatten()
+# In bytes. Six wide packs and their operands fill the vector registers.
+WIDE, NARROW = (256, 64) if "+avx512f" in _FEATURES else (64, 32)
+
+_I1, _I32, _BYTES = ir.IntType(1), ir.IntType(32), ir.IntType(8).as_pointer()
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc", "nsz"},  # NaN must survive: it shows divergence
+}
+
+helper: Callable[..., Any] = numba.njit(forceinline=True, **_OPTIONS)
+
+
+def processor() -> str:
+    """What the loops are compiled for, such as `x86_64 znver5`."""
+    return f"{platform.machine()} {binding.get_host_cpu_name()}"
+
+
+def kernel(*signatures: tuple[Any, ...]) -> Callable[[Callable[..., Any]], Any]:
+    return numba.njit(list(signatures), cache=True, **_OPTIONS)
+
+
+def given(dtype: Any, dimensions: int = 2) -> Any:
+    """The type of an argument that is only read. A vector must be contiguous."""
+    return types.Array(dtype, dimensions, "A" if dimensions > 1 else "C", readonly=True)
+
+
+def written(dtype: Any, dimensions: int = 2) -> Any:
+    return types.Array(dtype, dimensions, "A" if dimensions > 1 else "C")
+
+
+class _Span(types.Type):
+    def __init__(self, size: int) -> None:
+        self.size = size
+        super().__init__(f"Span({size})")
+
+
+class _Pack(types.Type):
+    def __init__(self, span: _Span, dtype: Any) -> None:
+        self.dtype, self.lanes = dtype, span.size * 8 // dtype.bitwidth
+        super().__init__(f"Pack({dtype} x {self.lanes})")
+
+
+@register_model(_Span)
+class _SpanModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, span: _Span) -> None:
+        super().__init__(manager, span, _I32)  # how many columns there are
+
+
+@register_model(_Pack)
+class _PackModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, pack: _Pack) -> None:
+        element = manager.lookup(pack.dtype).get_value_type()
+        super().__init__(manager, pack, ir.VectorType(element, pack.lanes))
+
+
+def _span_of(size: int) -> Any:
+    def span(_: Any, columns: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return context.cast(builder, values[0], columns, types.int32)
+
+        return _Span(size)(columns), emit
+
+    return intrinsic(span)
+
+
+wide, half, narrow = _span_of(WIDE), _span_of(WIDE // 2), _span_of(NARROW)
+
+
+def _repeat(builder: Any, value: Any, lanes: int) -> Any:
+    single = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _I32(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(_I32, lanes)(None))
+
+
+def _address(context: Any, builder: Any, kind: Any, values: Any, adjacent: bool) -> Any:
+    matrix, row, column = context.make_array(kind)(context, builder, values[0]), *values[1:]
+    down, across = cgutils.unpack_tuple(builder, matrix.strides)
+    across = down.type(kind.dtype.bitwidth // 8) if adjacent else across
+    offset = builder.add(builder.mul(row, down), builder.mul(column, across))
+    start = builder.bitcast(matrix.data, _BYTES)
+    return builder.bitcast(builder.gep(start, [offset]), matrix.data.type)
+
+
+def _within(builder: Any, columns: Any, lanes: int) -> Any:
+    places = ir.VectorType(_I32, lanes)(list(range(lanes)))
+    return builder.icmp_signed("<", places, _repeat(builder, columns, lanes))
+
+
+def _call(builder: Any, name: str, pack: _Pack, result: Any, arguments: list[Any]) -> Any:
+    name = name.format(f"v{pack.lanes}f{pack.dtype.bitwidth}")
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+@intrinsic
+def load(_: Any, span: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """The span's values from this column on. Lanes past its end hold 0."""
+    pack = _Pack(span, matrix.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = context.get_value_type(pack)
+        place = _address(context, builder, matrix, values[1:], True)
+        arguments = [place, _I32(1), _within(builder, values[0], pack.lanes), vector(None)]
+        return _call(builder, "llvm.masked.load.{}.p0", pack, vector, arguments)
+
+    return pack(span, matrix, types.intp, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, span: Any, matrix: Any, row: Any, column: Any, pack: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place = _address(context, builder, matrix, values[1:4], True)
+        arguments = [values[4], place, _I32(1), _within(builder, values[0], pack.lanes)]
+        _call(builder, "llvm.masked.store.{}.p0", pack, ir.VoidType(), arguments)
+
+    return types.void(span, matrix, types.intp, types.intp, pack), emit
+
+
+@intrinsic
+def repeat(_: Any, span: Any, value: Any) -> Any:
+    """One value in every lane."""
+    pack = _Pack(span, value)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _repeat(builder, values[1], pack.lanes)
+
+    return pack(span, value), emit
+
+
+@intrinsic
+def entry(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """matrix[row, column], without the test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, matrix, values, False))
+
+    return matrix.dtype(matrix, types.intp, types.intp), emit
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, "llvm.fmuladd.{}", a, values[0].type, list(values))
+
+    return a(a, b, c), emit
+
+
+@intrinsic
+def gate(_: Any, pack: Any, test: Any) -> Any:
+    """0 where `test` is 0 or less, so gate(x, x) is ReLU."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zero = values[0].type(None)
+        return builder.select(builder.fcmp_ordered("<=", values[1], zero), zero, values[0])
+
+    return pack(pack, test), emit
+
+
+@intrinsic
+def keep(_: Any, pack: Any, bits: Any) -> Any:
+    """0 in the lanes whose bit is not set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word = values[1] if pack.lanes == 64 else builder.trunc(values[1], ir.IntType(pack.lanes))
+        kept = builder.bitcast(word, ir.VectorType(_I1, pack.lanes))
+        return builder.select(kept, values[0], values[0].type(None))
+
+    return pack(pack, types.uint64), emit
+
+
+@intrinsic
+def float_from_bits(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], ir.FloatType())
+
+    return types.float32(types.int32), emit
