@@ -13,12 +13,11 @@ from typing import Any, TypeVar
 
 from gmdash.cli.options import Device
 from gmdash.cli.work import compute
-from gmdash.experiments.engine import cores
 from gmdash.experiments.grid import Grid
+from gmdash.experiments.local import ENVIRONMENT, cores
 from gmdash.experiments.run import Run
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import Result
-from gmdash.experiments.worker import ENVIRONMENT
 
 DENSE_GRAPHS = ("synthetic-published", "air", "electric", "tadpole")
 

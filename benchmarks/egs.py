@@ -19,7 +19,7 @@ RATE = 0.35
 
 def dense(evolution: Evolution, iterations: int) -> torch.Tensor:
     """The two printed updates with n × n matrices, from the same start and with the same terms."""
-    first, start = evolution.laplacian.to_dense(), evolution.start
+    first, start = torch.tensor(evolution.topology.laplacian.toarray()), evolution.start
     structure, identity = first, torch.eye(len(first), dtype=first.dtype)
     for _ in range(iterations):
         x = torch.linalg.solve(identity + structure / (2 * evolution.lambda1), start)

@@ -1,12 +1,20 @@
 """The edges of a graph, and the sparse operators made from them."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from gmdash.arrays import Floats, Ints, Sparse
+
+
+class Extent(NamedTuple):
+    nodes: int
+    edges: int
+    features: int
+    classes: int
 
 
 class Topology:

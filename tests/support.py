@@ -14,6 +14,7 @@ from urllib.request import ProxyHandler, build_opener
 import numpy as np
 import psutil
 import pytest
+import torch
 
 from gmdash.datasets import Graph, Source
 from gmdash.datasets.offline import Synthetic
@@ -27,6 +28,8 @@ ROOT = Path(__file__).parent.parent
 GMDASH = [sys.executable, "-m", "gmdash"]
 QUICK = Training(epochs=6, hidden=8)
 ENDLESS = Training(epochs=1_000_000, patience=1_000_000)
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
 
 
 def missing(reason):

@@ -26,6 +26,9 @@ DatasetOption = Annotated[str, Option("--dataset", help="A dataset; see gmdash l
 FormatOption = Annotated[Format, Option("--format", help="How to print the result.")]
 DeviceOption = Annotated[Device, Option("--device", help="auto is CUDA if present, else the CPU.")]
 WorkersOption = Annotated[int | None, Option("--workers", min=1, max=256, help="Worker processes.")]
+SchedulerOption = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Compute on this Dask cluster.")
+]
 SeedsOption = Annotated[
     int, Option("--seeds", min=1, max=10_000, help="How many seeds to repeat with.")
 ]
@@ -50,9 +53,9 @@ def single(overrides: Overrides, owner: type[S]) -> S:
     return variants[0]
 
 
-def check_device(device: Device) -> None:
-    """Refuse a GPU that is not there, even if every result is stored."""
-    if device is Device.cuda:
+def check_device(device: Device, scheduler: str | None = None) -> None:
+    """Refuse a GPU that is not there, even if every result is stored. A cluster has its own."""
+    if device is Device.cuda and scheduler is None:
         from gmdash.training.tensors import choose_device
 
         choose_device(device)

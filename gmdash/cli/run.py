@@ -40,6 +40,7 @@ def run(
     preset: options.PresetOption = None,
     device: options.DeviceOption = Device.auto,
     workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
     fresh: options.FreshOption = False,
     form: options.FormatOption = Format.table,
 ) -> None:
@@ -59,7 +60,7 @@ def run(
         settings=settings or (),
         presets=preset or (),
     ).runs()
-    results = compute(Store(), runs, device, workers, fresh)
+    results = compute(Store(), runs, device, workers, fresh, scheduler)
     rows = run_rows(runs, results)
     if note := fairness_note(runs, results):
         print(note, file=sys.stderr)

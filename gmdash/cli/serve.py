@@ -24,15 +24,16 @@ def serve(
     browser: Annotated[bool, Option(help="Open a browser, where there is a screen.")] = True,
     device: options.DeviceOption = Device.auto,
     workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
 ) -> None:
     """Open the dashboard. It listens on this machine only."""
     from streamlit.web.cli import main as streamlit
 
     from gmdash.ui import service
 
-    options.check_device(device)
+    options.check_device(device, scheduler)
     flags = [f"--server.port={port}"] if port else []
     if not browser:
         flags.append("--server.headless=true")
-    with service.engine(workers, device.value):
+    with service.engine(workers, device.value, scheduler):
         streamlit(["run", str(_script()), *flags], prog_name="streamlit")

@@ -9,7 +9,7 @@ from gmdash.cli.options import Device, check_device
 from gmdash.datasets import Graph, Source
 from gmdash.datasets.download import fetch
 from gmdash.errors import InputError
-from gmdash.experiments.engine import Engine, cores
+from gmdash.experiments.engine import Engine, open_pool
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import Result, Task
 
@@ -37,10 +37,18 @@ def load(source: Source) -> Graph:
 
 
 def compute(
-    store: Store, tasks: Sequence[Task], device: Device, workers: int | None, fresh: bool
+    store: Store,
+    tasks: Sequence[Task],
+    device: Device,
+    workers: int | None,
+    fresh: bool,
+    scheduler: str | None = None,
 ) -> dict[str, Result]:
-    check_device(device)
-    with Engine(store, workers or cores(), device.value) as engine, _progress() as progress:
+    check_device(device, scheduler)
+    with (
+        Engine(store, open_pool(workers, device.value, scheduler)) as engine,
+        _progress() as progress,
+    ):
         job = engine.submit(tasks, fresh=fresh)
         bar = progress.add_task("", total=1)
         while not job.ended.wait(0.2):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from gmdash.datasets.files import RemoteFile
 from gmdash.datasets.graph import Graph
 from gmdash.parts import Part
+from gmdash.topology import Extent
 
 
 class Dataset(Part):
@@ -19,6 +20,10 @@ class Dataset(Part):
     @abstractmethod
     def build(self, paths: list[Path]) -> Graph:
         """Make the graph. `paths` are the verified copies of `files`, in the same order."""
+
+    def extent(self) -> Extent | None:
+        """Its size, if its settings tell."""
+        return None
 
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"files": [file.sha256 for file in self.files]}

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from gmdash.arrays import Bools, Floats, Ints
-from gmdash.topology import Topology
+from gmdash.topology import Extent, Topology
 
 UNLABELLED = -1
 
@@ -60,6 +60,10 @@ class Graph:
     @property
     def classes(self) -> int:
         return len(self.class_names)
+
+    @property
+    def extent(self) -> Extent:
+        return Extent(self.nodes, self.topology.edges, self.features, self.classes)
 
     @cached_property
     def labelled(self) -> Ints:

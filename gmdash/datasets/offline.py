@@ -9,9 +9,10 @@ from gmdash.datasets.graph import Graph
 from gmdash.errors import InputError
 from gmdash.parts import setting
 from gmdash.seeding import stream
-from gmdash.topology import Topology
+from gmdash.topology import Extent, Topology
 
 MAX_CELLS = 10**8
+LINKS = 5  # edges that each new node brings
 
 
 class Synthetic(Dataset):
@@ -27,12 +28,15 @@ class Synthetic(Dataset):
     classes: int = setting(2, "Classes", "Equally large classes.", ge=2, le=200)
     seed: int = setting(0, "Graph seed", "Picks the edges, features and labels.", ge=0, le=10**9)
 
+    def extent(self) -> Extent:
+        return Extent(self.nodes, LINKS * (self.nodes - LINKS), self.features, self.classes)
+
     def build(self, paths: list[Path]) -> Graph:
         import networkx as nx
 
         if self.nodes * self.features > MAX_CELLS:
             raise InputError(f"synthetic is limited to {MAX_CELLS:,} cells (nodes × features).")
-        pairs = np.array(nx.barabasi_albert_graph(self.nodes, 5, seed=self.seed).edges)
+        pairs = np.fromiter(nx.barabasi_albert_graph(self.nodes, LINKS, self.seed).edges, "2i4")
         rng = stream(self.seed, "synthetic")
         x = rng.standard_normal((self.nodes, self.features))
         spread = Topology(self.nodes, pairs).normalised

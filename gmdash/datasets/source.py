@@ -7,6 +7,9 @@ from typing import Any
 from gmdash.datasets.base import Dataset
 from gmdash.datasets.download import fetch
 from gmdash.datasets.graph import Graph
+from gmdash.topology import Extent
+
+KEPT = 4  # graphs in memory
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,28 @@ class Source:
         return self.dataset.identity() | {"largest_component": self.largest_component}
 
     def load(self) -> Graph:
-        return _load(self)
+        return _supplied.get(self) or _load(self)
+
+    def extent(self) -> Extent:
+        """Its size, if possible without making it."""
+        return self.dataset.extent() or self.load().extent
 
 
-@lru_cache(maxsize=4)
+_supplied: dict[Source, Graph] = {}
+
+
+def supply(source: Source, graph: Graph) -> None:
+    """Use this graph, which another machine has loaded, in place of the source's files."""
+    _supplied[source] = graph
+    if len(_supplied) > KEPT:
+        del _supplied[next(iter(_supplied))]
+
+
+def is_supplied(source: Source) -> bool:
+    return source in _supplied
+
+
+@lru_cache(maxsize=KEPT)
 def _load(source: Source) -> Graph:
     graph = source.dataset.build(fetch(source.dataset.files))
     return graph.largest_component() if source.largest_component else graph

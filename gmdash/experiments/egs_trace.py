@@ -15,6 +15,7 @@ from gmdash.experiments.task import Task, Values
 from gmdash.methods.egs import Egs
 from gmdash.methods.scaling import Scaler
 from gmdash.seeding import stream
+from gmdash.topology import Extent
 from gmdash.training import Report
 
 if TYPE_CHECKING:
@@ -43,6 +44,9 @@ class EgsTrace(Task):
             "seed": self.seed,
             "links": self.links,
         }
+
+    def memory(self, extent: Extent) -> float:
+        return super().memory(extent) + self.method.memory(extent)
 
     def check(self, graph: Graph) -> None:
         self.gaps.mechanism.check(graph)

@@ -5,34 +5,42 @@ thread here that feeds it.
 """
 
 import atexit
+import math
 import threading
 import time
 from collections.abc import Sequence
 from typing import Any, Self
 
 from gmdash.datasets.download import fetch
-from gmdash.errors import RunError, cause
+from gmdash.errors import InputError, RunError, cause
 from gmdash.experiments.job import Job, duration
+from gmdash.experiments.local import LocalPool, cores
+from gmdash.experiments.pool import Pool, Worker
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import Curves, Result, Task
-from gmdash.experiments.worker import Worker
 
 ENDED_JOBS_KEPT = 20
 
 
-def cores() -> int:
-    import loky
+def open_pool(workers: int | None, device: str = "auto", scheduler: str | None = None) -> Pool:
+    """A cluster if there is a scheduler; else local workers, by default one per core."""
+    if scheduler is None:
+        return LocalPool(workers or cores(), device)
+    if workers:
+        raise InputError("--workers is for this machine. With --scheduler, leave it out.")
+    from gmdash.experiments.cluster import Cluster
 
-    return int(loky.cpu_count())
+    return Cluster(scheduler, device)
 
 
 class Engine:
-    def __init__(self, store: Store, workers: int, device: str = "auto") -> None:
-        self.store, self.size, self.device = store, workers, device
+    def __init__(self, store: Store, pool: Pool) -> None:
+        self.store, self.pool = store, pool
         self.provenance: dict[str, str] = {}  # known once a worker is ready
         self._changed = threading.Condition()
         self._jobs: list[Job] = []
         self._live: dict[str, Curves] = {}  # the tasks being computed, by key
+        self._reserved: dict[Worker, float] = {}  # the bytes that each busy worker needs
         self._workers: dict[threading.Thread, Worker | None] = {}
         self._closed = False
         atexit.register(self.close)
@@ -45,8 +53,9 @@ class Engine:
 
     def warm(self, workers: int | None = None) -> None:
         """Start workers ahead of need. This does not wait for them."""
+        size = self.pool.size
         with self._changed:
-            while len(self._workers) < min(self.size, workers or self.size) and not self._closed:
+            while len(self._workers) < min(size, workers or size) and not self._closed:
                 thread = threading.Thread(target=self._feed, daemon=True)
                 self._workers[thread] = None
                 thread.start()
@@ -108,10 +117,11 @@ class Engine:
             ), f"Downloading: {received / 1e6:.1f} of {total / 1e6:.1f} MB"
         share, text = job.finished / len(job.tasks), f"{job.finished} of {len(job.tasks)} done"
         if job.state == "preparing" or not self.provenance:
-            return share, f"{text} · getting ready"
+            return share, f"{text} · getting ready ({self.pool.label})"
+        size = self.pool.size
         with self._changed:
             work = job.work_left()
-            workers = self.size / max(1, sum(other.active for other in self._jobs))
+            workers = size / max(1, sum(other.active for other in self._jobs))
         if work is not None:
             text += f" · about {duration(work / min(workers, len(job.units) or 1))} left"
         return share, text
@@ -125,9 +135,10 @@ class Engine:
             self._changed.notify_all()
             workers = dict(self._workers)
         for worker in filter(None, workers.values()):
-            worker.process.terminate()
+            worker.interrupt()
         for thread in workers:
             thread.join()
+        self.pool.close()
 
     def _prepare(self, job: Job) -> None:
         """Get the data and check the request against it, so that a mistake is reported once."""
@@ -144,10 +155,12 @@ class Engine:
             for source in dict.fromkeys(task.source for task in tasks):
                 fetch(source.dataset.files, progress)
                 job.download = None
+                own, extent = [task for task in tasks if task.source == source], source.extent()
+                job.memory |= {task.key: task.memory(extent) for task in own}
+                self._check_memory(max(own, key=lambda task: job.memory[task.key]), job)
                 graph = source.load()
-                for task in tasks:
-                    if task.source == source:
-                        task.check(graph)
+                for task in own:
+                    task.check(graph)
         except Exception as error:
             with self._changed:
                 job.end("failed", cause(error))
@@ -156,32 +169,51 @@ class Engine:
                 job.begin()
                 self._changed.notify_all()
 
-    def _next_unit(self, curves: Curves) -> list[Task] | None:
-        """Wait for work, and claim it. The job that has been served least goes first."""
+    def _check_memory(self, task: Task, job: Job) -> None:
+        if (needed := job.memory[task.key]) > (there := self.pool.memory):
+            raise InputError(
+                f"One run ({task.family}) needs about {needed / 1e9:.1f} GB of memory, and there "
+                f"are {there / 1e9:.1f} GB. Choose a smaller graph, a narrower network or another "
+                "method."
+            )
+
+    def _claim(self, worker: Worker, device: str) -> tuple[list[list[Task]], list[Curves]]:
+        """Wait for work that fits beside the rest. The job served least goes first."""
+
+        def free(unit: list[Task]) -> bool:
+            return not any(task.key in self._live for task in unit)
+
         with self._changed:
             while not self._closed:
+                room = self.pool.memory if self.pool.shares_memory else math.inf
                 running = (job for job in self._jobs if job.state == "running")
                 for job in sorted(running, key=lambda job: job.served):
-                    for unit in job.units.values():
-                        if not any(task.key in self._live for task in unit):
-                            self._live.update((task.key, curves) for task in unit)
-                            return list(unit)
+                    if not (batch := job.next_batch(device, free)):
+                        continue
+                    needed = max(job.memory[unit[0].key] for unit in batch)
+                    if needed + sum(self._reserved.values()) > room:
+                        break  # later jobs wait too, or they could keep this one out for ever
+                    self._reserved[worker] = needed
+                    curves: list[Curves] = [{} for _ in batch]
+                    for unit, own in zip(batch, curves, strict=True):
+                        self._live.update((task.key, own) for task in unit)
+                    return batch, curves
                 self._changed.wait()
-        return None
+        return [], []
 
     def _feed(self) -> None:
         me = threading.current_thread()
         try:
             while not self._closed:
                 with self._changed:
-                    worker = self._workers[me] = Worker(self.device)
+                    worker = self._workers[me] = self.pool.worker()
                 try:
                     if not self._closed:
-                        self.provenance = worker.wait_until_ready()
-                    while worker.alive and self._compute_next(worker):
-                        pass
+                        own = self.provenance = worker.wait_until_ready()
+                        while worker.alive and self._compute_next(worker, own["device"]):
+                            pass
                 finally:
-                    worker.kill()
+                    worker.close()
         except Exception as error:
             # A worker that dies while starting leaves the work to the others, and the next job
             # tries it again. Trouble with the store or the device ends the jobs.
@@ -191,26 +223,30 @@ class Engine:
                     for job in self._jobs:
                         job.end("failed", cause(error))
 
-    def _compute_next(self, worker: Worker) -> bool:
-        curves: Curves = {}
-        unit = self._next_unit(curves)
-        if unit is None:
-            return False
+    def _compute_next(self, worker: Worker, device: str) -> bool:
+        batch, curves = self._claim(worker, device)
+        tasks = [task for unit in batch for task in unit]
         try:
-            if not worker.alive:  # it died while idle, through no fault of this unit
+            if not (batch and worker.alive):  # it died while idle, through no fault of this batch
                 return False
+            self.warm(
+                sum(len(job.units) for job in self.jobs if job.active) or 1
+            )  # a cluster grows
             started = time.monotonic()
-            results = worker.compute(unit, curves, lambda: bool(self.waiting(unit)))
-            seconds = (time.monotonic() - started) / len(unit)
-            if results is not None:
+            for index, results, provenance in worker.compute(
+                batch, curves, lambda: bool(self.waiting(tasks))
+            ):
+                unit = batch[index]
+                seconds, started = (time.monotonic() - started) / len(unit), time.monotonic()
                 with self._changed:
-                    self.store.put(unit, results, curves, self.provenance)
+                    self.store.put(unit, results, curves[index], provenance)
                     for job in (job for job in self._jobs if job.active):
                         for task, result in zip(unit, results, strict=True):
                             job.record(task, result, seconds)
         finally:
             with self._changed:
-                for task in unit:
+                self._reserved.pop(worker, None)
+                for task in tasks:
                     del self._live[task.key]
                 self._changed.notify_all()
         return True

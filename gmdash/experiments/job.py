@@ -2,10 +2,12 @@
 
 import threading
 import time
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
 from typing import Any, Literal
 
+from gmdash.experiments.batching import MAX_UNITS, batch_of
 from gmdash.experiments.task import Result, Task
 
 State = Literal["preparing", "running", "done", "stopped", "failed"]
@@ -34,6 +36,8 @@ class Job:
         self.seconds = 0.0  # from submission to the end
         self.ended = threading.Event()
         self.units: dict[Hashable, list[Task]] = {}  # the pending tasks, in the order of work
+        self.memory: dict[str, float] = {}  # the bytes that each pending task needs
+        self._batches: dict[str, dict[Hashable, deque[Hashable]]] = {}  # of units, by device
         self._durations: dict[str, list[float]] = defaultdict(list)
 
     @property
@@ -50,6 +54,21 @@ class Job:
         self.state = "running"
         if not self.pending:
             self.end("done")
+
+    def next_batch(self, device: str, free: Callable[[list[Task]], bool]) -> list[list[Task]]:
+        """The first unit that is `free`, with those that can share its work."""
+        first = next(filter(free, self.units.values()), None)
+        if first is None:
+            return []
+        if device not in self._batches:
+            self._batches[device] = defaultdict(deque)
+            for key, unit in self.units.items():
+                self._batches[device][batch_of(unit[0], device)].append(key)
+        keys = self._batches[device][batch_of(first[0], device)]
+        while keys and keys[0] not in self.units:
+            keys.popleft()
+        units = (self.units[key] for key in keys if key in self.units)
+        return [list(unit) for unit in islice(filter(free, units), MAX_UNITS)]
 
     def record(self, task: Task, result: Result, seconds: float) -> None:
         if self.pending.pop(task.key, None) is None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +14,9 @@ from gmdash.datasets import Graph, Split, Splitter
 from gmdash.datasets.splits import Stratified
 from gmdash.errors import InputError, RunError
 from gmdash.experiments.task import Task, Values
-from gmdash.methods import Method, Prediction
+from gmdash.methods import Method, Model, Prediction
 from gmdash.missingness import Mask, Mechanism
+from gmdash.topology import Extent
 from gmdash.training import Backbone, Problem, Report, Trainer, Training, trainer
 from gmdash.training.backbones import Gcn
 from gmdash.training.metrics import accuracy, confusion, fairness_gaps, macro_f1
@@ -79,15 +81,16 @@ class Run(Task):
     @property
     def unit(self) -> Hashable:
         """One fit serves every test setting of R2, and every mechanism at rate 0."""
-        gaps = self.gaps if self.gaps.rate else None
-        return *self._besides("gaps", "test_gaps"), gaps, self.test_gaps is None
-
-    def _besides(self, *names: str) -> tuple[Hashable, ...]:
-        return tuple(getattr(self, f.name) for f in fields(self) if f.name not in names)
+        rest = (getattr(self, f.name) for f in fields(self) if not f.name.endswith("gaps"))
+        return *rest, self.gaps if self.gaps.rate else None, self.test_gaps is None
 
     @property
     def family(self) -> str:
         return f"{self.source.dataset.name} {self.method.name} {self.backbone.name}"
+
+    def memory(self, extent: Extent) -> float:
+        network = self.backbone.memory(extent, self.training) * self.method.uses_backbone
+        return super().memory(extent) + self.method.memory(extent) + network
 
     def check(self, graph: Graph) -> None:
         self.splitter.check(graph)
@@ -97,33 +100,55 @@ class Run(Task):
     def graph(self) -> Graph:
         return self.source.load()
 
+    def setup(self) -> "Setup":
+        graph = self.graph()
+        split, mask = _split(self.splitter, graph, self.seed), _mask(self.gaps, graph, self.seed)
+        return Setup(graph, split, mask, pose(graph, split, mask, self.seed, bool(self.test_gaps)))
+
     @classmethod
     def compute(cls, unit: Sequence[Self], device: str, report: Report) -> list[Values]:
         run = unit[0]
-        graph = run.graph()
-        started = time.perf_counter()
-        split, mask = run.splitter.draw(graph, run.seed), run.gaps.draw(graph, run.seed)
-        problem = pose(graph, split, mask, run.seed, shift=run.test_gaps is not None)
-        helper = Trainer(run.backbone, run.training, device, report)
-        model = run.method.fit(problem, helper)
-        fit = vars(model.history) | helper.findings
-        fit_seconds = time.perf_counter() - started
+        run.source.load()  # loading is not a run's time
+        started, helper = time.perf_counter(), Trainer(run.backbone, run.training, device, report)
+        setup = run.setup()
+        model = run.method.fit(setup.problem, helper)
+        return setup.rows(unit, model, helper.findings, time.perf_counter() - started, device)
 
-        rows = []
+
+# All methods of a grid meet the same splits and masks.
+_split = lru_cache(maxsize=8)(Splitter.draw)
+_mask = lru_cache(maxsize=8)(Gaps.draw)
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What the evaluator knows of a run. The method gets only `problem`."""
+
+    graph: Graph
+    split: Split
+    mask: Mask
+    problem: Problem
+
+    def rows(
+        self, unit: Sequence[Run], model: Model, findings: Values, fit_seconds: float, device: str
+    ) -> list[Values]:
+        graph, split, rows = self.graph, self.split, []
         for test in unit:
             started = time.perf_counter()
-            x = problem.x
-            rates = {"achieved_rate": mask.rate()}
+            x = self.problem.x
+            rates = {"achieved_rate": self.mask.rate()}
             if test.test_gaps:
-                test_mask = test.test_gaps.draw(graph, run.seed)
+                test_mask = _mask(test.test_gaps, graph, test.seed)
                 x = x.copy()
                 x[split.test] = test_mask.apply(graph.x)[split.test]
+                rest = np.setdiff1d(np.arange(graph.nodes), split.test)
                 rates = {
-                    "achieved_rate": mask.rate(np.setdiff1d(np.arange(graph.nodes), split.test)),
+                    "achieved_rate": self.mask.rate(rest),
                     "test_achieved_rate": test_mask.rate(split.test),
                 }
             scores = score(graph, split, model.predict(x), np.isnan(x) & graph.present)
             seconds = fit_seconds + time.perf_counter() - started
+            fit = vars(model.history) | findings
             rows.append({**rates, **scores, **fit, "seconds": seconds, "device": device})
         return rows
 

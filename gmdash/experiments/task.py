@@ -9,7 +9,11 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from gmdash.datasets import Graph, Source
+from gmdash.topology import Extent
 from gmdash.training import Report
+
+WORKER_BYTES = 5e8  # its libraries
+EDGE_BYTES = 200  # the operators, and their parts for training and validation
 
 Values = dict[str, Any]
 Curves = dict[str, dict[str, list[float]]]  # curve name → measure → one value per step
@@ -45,6 +49,10 @@ class Task(ABC):
     def family(self) -> str:
         """Tasks of one family take about equally long."""
         return self.kind
+
+    def memory(self, extent: Extent) -> float:
+        """About how many bytes a worker needs for it."""
+        return WORKER_BYTES + 12 * extent.nodes * extent.features + EDGE_BYTES * extent.edges
 
     def check(self, graph: Graph) -> None:  # noqa: B027
         """Raise InputError if the task makes no sense on its graph."""

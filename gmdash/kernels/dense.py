@@ -36,7 +36,8 @@ def product(a: Floats, b: Floats, out: Floats | None = None, mode: int = WRITE) 
     """a @ b. The factors may have any strides."""
     if out is None:
         out = empty(len(a), b.shape[1], dtype=a.dtype)
-    assert (*a.shape, b.shape[1]) == (len(out), len(b), out.shape[1]) and rows_are_contiguous(out)
+    assert (*a.shape, b.shape[1]) == (len(out), len(b), out.shape[1])
+    assert rows_are_contiguous(out)
     _product(a, b, out, mode)
     return out
 

@@ -13,7 +13,7 @@ f = np.float32
 
 
 @simd.helper
-def exp(x: float) -> float:
+def exp(x: np.float32) -> np.float32:
     """For x ≤ 0, to single precision. Below e⁻⁶⁰ it is 0, so no product turns subnormal."""
     whole = np.floor(x * f(1 / math.log(2)) + f(0.5))
     r = f(np.float64(x) - np.float64(whole) * math.log(2))

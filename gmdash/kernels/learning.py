@@ -34,7 +34,9 @@ def drop(h: Floats, words: Ints, nodes: Ints, offset: int, scale: float) -> None
             span = simd.wide(h.shape[1] - unit)
             bits = simd.entry(words, unit // 64, nodes[i] + offset) >> uint64(unit % 64)
             kept = keep(load(span, h, i, unit), bits)
-            store(span, h, i, unit, multiply_add(kept, repeat(span, scale), repeat(span, float32(0))))
+            store(
+                span, h, i, unit, multiply_add(kept, repeat(span, scale), repeat(span, float32(0)))
+            )
 
 
 @simd.helper

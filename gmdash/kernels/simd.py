@@ -92,7 +92,7 @@ def _repeat(builder: Any, value: Any, lanes: int) -> Any:
 
 
 def _address(context: Any, builder: Any, kind: Any, values: Any, adjacent: bool) -> Any:
-    matrix, row, column = context.make_array(kind)(context, builder, values[0]), *values[1:]
+    matrix, (row, column) = context.make_array(kind)(context, builder, values[0]), values[1:]
     down, across = cgutils.unpack_tuple(builder, matrix.strides)
     across = down.type(kind.dtype.bitwidth // 8) if adjacent else across
     offset = builder.add(builder.mul(row, down), builder.mul(column, across))

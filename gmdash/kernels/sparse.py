@@ -36,9 +36,11 @@ class Spread:
             x = np.ascontiguousarray(x)
         shape = (self.shape[0], x.shape[1])
         out = empty(*shape, dtype=x.dtype) if out is None else out
-        assert len(x) == self.shape[1] and out.shape == shape and rows_are_contiguous(out)
-        for term in (shift, scale):
-            assert term is None or (term.shape in (shape, (1, shape[1])) and rows_are_contiguous(term))
+        assert (len(x), out.shape) == (self.shape[1], shape)
+        for term in (out, shift, scale):
+            if term is not None:
+                assert term.shape in (shape, (1, shape[1]))
+                assert rows_are_contiguous(term)
         terms = (self._none if term is None else term for term in (shift, scale))
         _spread(self.starts, self.columns, self.data, x, out, *terms, relu)
         return out

@@ -7,10 +7,13 @@ from typing import Any, ClassVar, Literal
 from gmdash.arrays import Floats
 from gmdash.methods.base import Method, Model, Prediction
 from gmdash.methods.scaling import Scaler
+from gmdash.topology import Extent
 from gmdash.training import Problem, Trainer, Training
 from gmdash.training.autograd import AutogradLearner
 from gmdash.training.loop import Learner, train
 from gmdash.training.network import Classifier
+
+ACTIVATIONS = 14  # numbers held for each node and unit
 
 
 def published(name: str, default: Any = None) -> Any:
@@ -39,6 +42,12 @@ class Architecture(Method):
     @property
     def schedule(self) -> Training:
         return Training(**self.model_dump(include=set(Training.model_fields)))
+
+    def memory(self, extent: Extent) -> float:
+        """Its activations grow with its width, and with its components if it has any."""
+        settings = self.model_dump()
+        width = settings.get("components", 1) * settings.get("hidden", settings.get("layers"))
+        return super().memory(extent) + 4 * ACTIVATIONS * width * extent.nodes
 
     @abstractmethod
     def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:

@@ -8,6 +8,7 @@ from typing import ClassVar
 from gmdash.arrays import Floats
 from gmdash.methods.scaling import Scaler
 from gmdash.parts import Part
+from gmdash.topology import Extent
 from gmdash.training import Problem, Trainer
 from gmdash.training.loop import History
 
@@ -29,6 +30,15 @@ class Model:
     history: History
 
 
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """What a classifier is to learn from, and how a trained one becomes the method's model."""
+
+    problem: Problem
+    features: Floats
+    model: Callable[[Transform, History], Model]
+
+
 class Method(Part):
     """Its file opens with its citation, then its formula. The Methods page shows both."""
 
@@ -38,6 +48,12 @@ class Method(Part):
     takes_labels: ClassVar[bool] = False  # as an input, beyond the loss
     uses_backbone: ClassVar[bool] = True
     reads_values: ClassVar[bool] = True
+    # Peak memory in 4-byte numbers, without the backbone's: for each feature cell and each node.
+    footprint: ClassVar[tuple[int, int]] = (12, 0)
+
+    def memory(self, extent: Extent) -> float:
+        """About how many bytes it needs."""
+        return 4 * extent.nodes * (self.footprint[0] * extent.features + self.footprint[1])
 
     @abstractmethod
     def fit(self, problem: Problem, trainer: Trainer) -> Model: ...
@@ -47,6 +63,7 @@ class FeatureMethod(Method):
     """A method that only prepares features for the shared classifier."""
 
     imputes: ClassVar[bool] = True  # whether the prepared features estimate the hidden values
+    costly: ClassVar[bool] = False  # if so, one worker prepares them for all classifiers of a grid
 
     @abstractmethod
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
@@ -60,15 +77,22 @@ class FeatureMethod(Method):
         """The problem with the edges that the classifier is to use."""
         return problem
 
-    def fit(self, problem: Problem, trainer: Trainer) -> Model:
+    def prepared(self, problem: Problem, trainer: Trainer) -> Prepared:
         scaler = Scaler.fit(problem.x, problem.continuous)
         transform = self.prepare(problem, scaler, trainer)
         fitted = transform(scaler.apply(problem.x))
-        learner, history = trainer.fit(self.rewire(problem, fitted), fitted)
 
-        def predict(x: Floats) -> Prediction:
-            features = fitted if x is problem.x else transform(scaler.apply(x))
-            imputed = self.imputation(x, features, scaler) if self.imputes else None
-            return Prediction(learner.predict(features), imputed)
+        def model(classify: Transform, history: History) -> Model:
+            def predict(x: Floats) -> Prediction:
+                features = fitted if x is problem.x else transform(scaler.apply(x))
+                imputed = self.imputation(x, features, scaler) if self.imputes else None
+                return Prediction(classify(features), imputed)
 
-        return Model(predict, history)
+            return Model(predict, history)
+
+        return Prepared(self.rewire(problem, fitted), fitted, model)
+
+    def fit(self, problem: Problem, trainer: Trainer) -> Model:
+        prepared = self.prepared(problem, trainer)
+        learner, history = trainer.fit(prepared.problem, prepared.features)
+        return prepared.model(learner.predict, history)

@@ -17,6 +17,7 @@ from gmdash.arrays import Floats
 from gmdash.methods.architecture import Architecture, published
 from gmdash.methods.scaling import Scaler, fill
 from gmdash.parts import setting
+from gmdash.topology import Extent
 from gmdash.training import Backbone, Problem, Trainer, Training
 from gmdash.training.autograd import AutogradLearner
 from gmdash.training.lazy import Tensor, torch
@@ -112,6 +113,9 @@ def _learner(
 class GcnMfBackbone(Backbone):
     name = "gcnmf"
     summary = "GCNmf's two layers. On features without gaps, a GCN with dropout on its input."
+
+    def memory(self, extent: Extent, training: Training) -> float:
+        return GcnMf(hidden=training.hidden).memory(extent)
 
     def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
         return _learner(problem, x, GcnMf().components, training, device)

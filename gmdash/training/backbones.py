@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from gmdash.arrays import Floats
 from gmdash.parts import Part, setting
-from gmdash.topology import Topology
+from gmdash.topology import Extent, Topology
 from gmdash.training.autograd import AutogradLearner
 from gmdash.training.loop import Learner
 from gmdash.training.problem import Problem
@@ -20,6 +20,16 @@ from gmdash.training.staged import Stage, StagedNetwork
 class Backbone(Part):
     @abstractmethod
     def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner: ...
+
+    def memory(self, extent: Extent, training: Training) -> float:
+        """About how many bytes training it needs."""
+        sizes = layer_sizes(extent.features, extent.classes, training)
+        units, rows = sum(after for _, after in sizes), self.rows_held(extent)
+        return 4 * (rows * units + 10 * sum(before * after for before, after in sizes))
+
+    def rows_held(self, extent: Extent) -> float:
+        """How many numbers training holds for each unit."""
+        return 3 * extent.nodes
 
 
 class Staged(Backbone):
@@ -66,6 +76,9 @@ class Gin(Staged):
     name = "gin"
     summary = "Graph isomorphism network (Xu et al.): a small MLP on the neighbourhood's sum."
 
+    def rows_held(self, extent: Extent) -> float:
+        return 14 * extent.nodes
+
     def stages(
         self, topology: Topology, inputs: int, classes: int, training: Training
     ) -> list[Stage]:
@@ -84,6 +97,9 @@ class Gat(Backbone):
     summary = "Graph attention (Veličković et al.): learns how much each neighbour counts. Slower."
 
     heads: int = setting(4, "Attention heads", "Heads that share each hidden layer.", ge=1, le=64)
+
+    def rows_held(self, extent: Extent) -> float:
+        return 8 * (extent.nodes + extent.edges)  # a message for each edge and direction
 
     def learner(self, problem: Problem, x: Floats, training: Training, device: str) -> Learner:
         from gmdash.training.pyg import PygClassifier

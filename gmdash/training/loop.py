@@ -51,6 +51,10 @@ def validated(problem: Problem, scores: Floats) -> dict[str, Any]:
     return {"val_f1": macro_f1(counts), "val_accuracy": accuracy(counts)}
 
 
+def diverged(epoch: int) -> RunError:
+    return RunError(f"Training diverged at epoch {epoch}. Try a lower learning rate.")
+
+
 def train(learner: Learner, problem: Problem, training: Training, report: Report) -> History:
     truth, position = problem.val_labels, np.arange(len(problem.val))
     best, best_epoch = -math.inf, 0
@@ -58,7 +62,7 @@ def train(learner: Learner, problem: Problem, training: Training, report: Report
         loss, log_probabilities = learner.step()
         val_loss = -float(log_probabilities[truth, position].sum()) / len(truth)
         if not math.isfinite(loss + val_loss):
-            raise RunError(f"Training diverged at epoch {epoch}. Try a lower learning rate.")
+            raise diverged(epoch)
         counts = confusion(truth, log_probabilities.argmax(axis=0), problem.classes)
         val_f1 = macro_f1(counts)
         report("training", {"loss": loss, "val_loss": val_loss, "val_f1": val_f1})

@@ -106,4 +106,4 @@ class StagedNetwork:
         """Each training node's weight in the loss."""
         train = self.problem.train
         counted = np.ones(len(train), bool) if scored is None else scored[train]
-        return counted / np.float32(max(np.count_nonzero(counted), 1))
+        return counted / np.float32(np.count_nonzero(counted) or 1)

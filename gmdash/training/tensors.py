@@ -64,7 +64,7 @@ def dense_product(a: Tensor, b: Tensor, onto: Tensor | None = None) -> Tensor:
     return torch.from_numpy(product(array(a), array(b), out, mode))
 
 
-class _LinearMap(torch.autograd.Function):
+class LinearMap(torch.autograd.Function):
     """A linear map whose transpose is known."""
 
     @staticmethod
@@ -81,7 +81,7 @@ def sparse_operator(matrix: Sparse, device: str) -> Map:
     """X ↦ SX. torch's own backward pass would transpose the matrix anew each time."""
     matrix = matrix.astype(np.float32)
     pair = sparse_product(matrix, device), sparse_product(matrix.T, device)
-    return lambda x: _LinearMap.apply(x, *pair)
+    return lambda x: LinearMap.apply(x, *pair)
 
 
 class _Product(torch.autograd.Function):

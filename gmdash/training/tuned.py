@@ -183,6 +183,8 @@ class TunedLearner:
     def predict(self, features: Floats) -> Floats:
         network, size = self.network, len(features)
         h = empty(size, network.stages[0].outputs)
-        Plain(network.aggregate(network.read(features))).times(self.validated_views[0], h, self.deep)
+        Plain(network.aggregate(network.read(features))).times(
+            self.validated_views[0], h, self.deep
+        )
         layers = _layers(network.stages, [np.arange(size)] * len(network.stages), size)
         return np.exp(self._log_probabilities(h, layers))

@@ -144,8 +144,8 @@ def _device(engine: Engine) -> str:
     if not engine.provenance:
         return "workers starting" if engine.starting else "no worker running"
     if engine.provenance["device"] == "cuda":
-        return f"trains on the GPU ({literal(engine.provenance['hardware'])})"
-    return f"trains on the CPU ({engine.size} worker{'s' * (engine.size > 1)})"
+        return f"trains on the GPU ({literal(engine.provenance['hardware'])}, {engine.pool.label})"
+    return f"trains on the CPU ({engine.pool.label})"
 
 
 def _recent(engine: Engine, link: Link) -> None:

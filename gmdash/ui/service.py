@@ -2,7 +2,8 @@
 
 import threading
 
-from gmdash.experiments.engine import Engine, cores
+from gmdash.experiments.engine import Engine, open_pool
+from gmdash.experiments.local import cores
 from gmdash.experiments.store import Store
 
 DEFAULT_MAX_WORKERS = 4  # each holds its own copy of torch for as long as the server runs
@@ -11,11 +12,14 @@ _lock = threading.Lock()
 _engine: Engine | None = None
 
 
-def engine(workers: int | None = None, device: str = "auto") -> Engine:
+def engine(
+    workers: int | None = None, device: str = "auto", scheduler: str | None = None
+) -> Engine:
     """The first call starts it, and is the one whose arguments count."""
     global _engine
     with _lock:
         if _engine is None:
-            _engine = Engine(Store(), workers or min(cores(), DEFAULT_MAX_WORKERS), device)
+            default = None if scheduler else min(cores(), DEFAULT_MAX_WORKERS)
+            _engine = Engine(Store(), open_pool(workers or default, device, scheduler))
             _engine.warm()
         return _engine

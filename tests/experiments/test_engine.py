@@ -1,7 +1,12 @@
+import re
+
 import psutil
 import pytest
 
+from gmdash.datasets import Source
+from gmdash.datasets.offline import Synthetic
 from gmdash.experiments.engine import Engine
+from gmdash.experiments.local import LocalPool
 from gmdash.experiments.run import Gaps, Run
 from gmdash.experiments.store import Store
 from gmdash.missingness.mnar import CdMnar
@@ -13,7 +18,9 @@ from tests.support import ENDLESS, running, small_run, until
 
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
-    with Engine(Store(tmp_path_factory.mktemp("engine") / "results.sqlite"), 2, "cpu") as engine:
+    with Engine(
+        Store(tmp_path_factory.mktemp("engine") / "results.sqlite"), LocalPool(2, "cpu")
+    ) as engine:
         engine.warm()
         yield engine
 
@@ -94,8 +101,34 @@ def test_a_request_that_does_not_fit_its_graph_fails_once(engine):
 
 
 def test_a_worker_that_dies_while_starting_leaves_the_job_to_the_others(tmp_path):
-    with Engine(Store(tmp_path / "results.sqlite"), 2, "cpu") as engine:
+    with Engine(Store(tmp_path / "results.sqlite"), LocalPool(2, "cpu")) as engine:
         job = engine.submit([small_run(seed=seed) for seed in range(3)])
         until(lambda: len([worker for worker in list(engine._workers.values()) if worker]) == 2)
         next(iter(engine._workers.values())).process.terminate()
         assert (finish(job).state, job.failures) == ("done", {})
+
+
+def test_work_that_cannot_fit_is_refused_with_its_estimate_before_the_graph_is_made(
+    engine, monkeypatch
+):
+    monkeypatch.setattr(Synthetic, "build", None)
+    huge = small_run(
+        source=Source(Synthetic(nodes=10**6)), training=Training(hidden=4096, layers=16)
+    )
+    job = finish(engine.submit([huge]))
+    assert job.state == "failed"
+    assert re.search(r"needs about 7\d\d\.\d GB of memory, and there are", job.error)
+
+
+def test_runs_that_do_not_fit_side_by_side_take_turns(engine, monkeypatch):
+    first, second = (small_run(training=ENDLESS, seed=seed) for seed in (20, 21))
+    monkeypatch.setattr(engine.pool, "memory", 1.5 * first.memory(first.source.extent()))
+    jobs = [engine.submit([first])]
+    until(lambda: epochs(engine, first))
+    jobs.append(engine.submit([second]))
+    until(lambda: jobs[1].state == "running" and epochs(engine, first) > 5000)
+    assert not epochs(engine, second)
+    engine.stop(jobs[0])
+    until(lambda: epochs(engine, second))
+    engine.stop(jobs[1])
+    until(lambda: not engine._live)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 
 from gmdash.datasets import Graph
 from gmdash.datasets.splits import Stratified
@@ -13,7 +12,7 @@ from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.missingness.mcar import SMcar, UMcar
 from gmdash.training import Trainer
-from tests.support import QUICK, quick, toy_graph, toy_problem
+from tests.support import NEEDS_GPU, QUICK, quick, toy_graph, toy_problem
 
 GRAPH = toy_graph()
 SPLIT = Stratified().draw(GRAPH, 0)
@@ -150,7 +149,7 @@ def test_validation_labels_only_pick_the_model(method):
     assert losses[0] == losses[1]
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+@NEEDS_GPU
 def test_the_gpu_agrees_with_the_cpu(method):
     outputs = (output(method, toy_problem(), device=device) for device in ("cpu", "cuda"))
     np.testing.assert_allclose(*outputs, atol=0.02)

@@ -211,13 +211,13 @@ def test_gnnmim_plus_inputs():
     blocks = [values, ~observed, sums, weights, sums / np.maximum(weights, 1e-9), SPREAD @ sums]
     blocks += [labels / np.maximum(labels.sum(axis=1)[:, None], 1e-9) for labels in spread]
     np.testing.assert_allclose(
-        Inputs(GnnMimPlus(), PROBLEM, X, "cpu").read(X), np.hstack(blocks), atol=1e-5
+        Inputs(GnnMimPlus(), PROBLEM, X).read(X), np.hstack(blocks), atol=1e-5
     )
 
 
 def test_gnnmim_plus_never_shows_a_label_that_its_loss_is_taken_on():
-    drawn, scored = Inputs(GnnMimPlus(), PROBLEM, X, "cpu").draw()
-    graded = scored.numpy()[PROBLEM.train] == 1
+    drawn, scored = Inputs(GnnMimPlus(), PROBLEM, X).draw()
+    graded = scored[PROBLEM.train] == 1
     assert 0 < graded.mean() < 0.5
     altered = replace(PROBLEM, train_labels=(PROBLEM.train_labels + graded) % 3)
-    assert torch.equal(Inputs(GnnMimPlus(), altered, X, "cpu").draw()[0], drawn)
+    assert np.array_equal(Inputs(GnnMimPlus(), altered, X).draw()[0], drawn)

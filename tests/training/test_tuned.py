@@ -7,9 +7,9 @@ from torch.nn.functional import cross_entropy
 
 from gmdash.methods import BACKBONES
 from gmdash.training import Trainer, Training
+from gmdash.training.dropout import OFFSETS, DropoutPool
 from gmdash.training.pyg import PygNetwork
-from gmdash.training.tuned import DropoutPool, TunedLearner
-from tests.support import toy_graph, toy_problem
+from tests.support import NEEDS_GPU, toy_graph, toy_problem
 
 PROBLEM = toy_problem()
 X = np.random.default_rng(0).normal(size=(60, 5)).astype(np.float32)
@@ -17,15 +17,14 @@ X = np.random.default_rng(0).normal(size=(60, 5)).astype(np.float32)
 
 def our_tensors(learner, gradients=False):
     """Per stage: W, W_root if any, then b, each shaped as PyG has it."""
-    for layer in learner.layers:
-        weight, bias = (
-            (layer.weight_grad, layer.bias_grad) if gradients else (layer.weight, layer.bias)
-        )
-        if layer is learner.first:
-            yield from (block.T for block in weight[:-1].split(layer.stage.inputs))
-        else:
-            yield from weight.split(layer.stage.outputs)
-        yield bias.view(-1)
+    first, later = learner.network.unpack(
+        torch.from_numpy(learner.gradients if gradients else learner.weights)
+    )
+    yield from (block.T for block in first[:-1].split(learner.network.stages[0].inputs))
+    yield first[-1]
+    for weight, bias in later:
+        yield from weight.split(len(bias))
+        yield bias
 
 
 def their_tensors(network):
@@ -40,22 +39,22 @@ class Replay(torch.nn.Module):
     def __init__(self, learner):
         super().__init__()
         self.masks = []
-        for layer in learner.layers:
-            if layer.dropout:
-                layer.dropout.mask = lambda draw=layer.dropout.mask: self.record(draw())
+        for pool in filter(None, learner.pools):
+            pool.offset = lambda pool=pool, draw=pool.offset: self.record(pool, draw())
 
-    def record(self, mask):
-        self.masks.append(mask)
-        return mask
+    def record(self, pool, offset):
+        cells = len(pool.kept) - OFFSETS
+        self.masks.append(torch.tensor(pool.kept[offset:][:cells]).view(-1, 60) * pool.scale)
+        return offset
 
     def forward(self, x):
         return x * self.masks.pop(0).T.clone() if self.training and self.masks else x
 
 
 def twins(name, **settings):
-    backbone, training = BACKBONES[name](), Training(hidden=7, **settings)
+    backbone, training = BACKBONES[name](), Training(**{"hidden": 7} | settings)
     shape = (PROBLEM.topology, 5, 3, training)
-    learner = TunedLearner(backbone.stages(*shape), PROBLEM, X, training, "cpu")
+    learner = backbone.learner(PROBLEM, X, training, "cpu")
     network = PygNetwork(backbone, *shape)
     network.dropout = Replay(learner)
     for ours, theirs in zip(our_tensors(learner), their_tensors(network), strict=True):
@@ -76,8 +75,9 @@ def close(ours, theirs):
 @pytest.mark.parametrize("layers", [1, 2, 3])
 @pytest.mark.parametrize("name", ["gcn", "sage", "gin", "sgc", "mlp"])
 class TestAgainstPyg:
-    def test_outputs_and_gradients(self, name, layers, dropout):
-        learner, network = twins(name, layers=layers, dropout=dropout)
+    @pytest.mark.parametrize("hidden", [7, 150])
+    def test_outputs_and_gradients(self, name, layers, dropout, hidden):
+        learner, network = twins(name, layers=layers, dropout=dropout, hidden=hidden)
         close(learner.predict(2 * X), network.eval()(torch.tensor(2 * X)).softmax(1))
         loss = learner.backpropagate()
         expected = oracle_loss(network)
@@ -100,7 +100,7 @@ class TestAgainstPyg:
 @pytest.mark.parametrize("name", ["gcn", "sage", "gin", "sgc", "mlp"])
 def test_weights_start_as_wide_as_pygs(name):
     backbone, shape = BACKBONES[name](), (PROBLEM.topology, 200, 3, Training())
-    learner = TunedLearner(backbone.stages(*shape), PROBLEM, np.zeros((60, 200)), Training(), "cpu")
+    learner = backbone.learner(PROBLEM, np.zeros((60, 200)), Training(), "cpu")
     torch.manual_seed(0)
     network = PygNetwork(backbone, *shape)
     for ours, theirs in zip(our_tensors(learner), their_tensors(network), strict=True):
@@ -109,8 +109,8 @@ def test_weights_start_as_wide_as_pygs(name):
 
 
 def test_dropout_masks_are_unbiased_and_unrelated():
-    pool = DropoutPool((64, 200), 0.3, np.random.default_rng(0), "cpu")
-    masks = np.stack([pool.mask().numpy().ravel() for _ in range(400)])
+    pool = DropoutPool(64 * 200, 0.3, np.random.default_rng(0))
+    masks = np.stack([pool.kept[pool.offset() :][: 64 * 200] * pool.scale for _ in range(400)])
     assert np.unique(masks) == pytest.approx([0, 1 / 0.7])
     kept = (masks > 0).mean(axis=0)
     assert kept.mean() == pytest.approx(0.7, abs=0.005)
@@ -118,7 +118,7 @@ def test_dropout_masks_are_unbiased_and_unrelated():
     assert abs(np.corrcoef(masks[:-1].ravel(), masks[1:].ravel())[0, 1]) < 0.005
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+@NEEDS_GPU
 @pytest.mark.parametrize("backbone", BACKBONES)
 def test_the_gpu_agrees_with_the_cpu(backbone):
     problem, training = toy_problem(toy_graph()), Training(epochs=5, dropout=0)

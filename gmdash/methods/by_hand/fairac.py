@@ -45,7 +45,9 @@ class HeadLearner(HandLearner):
         column_sums(logits, gradient(last_bias))
         product(through, value(last).T, gradient(second))
         gradient(second_bias)[:] = value(last) @ gradient(last_bias)
-        gradient(last)[:] = value(second).T @ through + np.outer(value(second_bias), gradient(last_bias))
+        gradient(last)[:] = value(second).T @ through + np.outer(
+            value(second_bias), gradient(last_bias)
+        )
         product(projected, self.through.T / np.float32(1 - dropout), h, GATE)
         product(self.input.T, h, self.first_grad)
         return loss

@@ -92,9 +92,13 @@ class GcnMfLearner(HandLearner):
         self.spread, self.spread_squared = Spread(normalised), Spread(normalised.power(2))
 
         # Row i·K + k of these belongs to node i and component k.
-        values = sparse.csr_array(fill(x, 0).astype(np.float32))[np.arange(nodes).repeat(components)]
+        values = sparse.csr_array(fill(x, 0).astype(np.float32))[
+            np.arange(nodes).repeat(components)
+        ]
         self.values, self.by_row = values.data.copy(), Spread(values)
-        places = sparse.csr_array((np.arange(values.nnz), values.indices, values.indptr), values.shape)
+        places = sparse.csr_array(
+            (np.arange(values.nnz), values.indices, values.indptr), values.shape
+        )
         self.by_column, self.transposed_places = Spread(values.T), places.T.tocsr().data
         mixing = sparse.kron(sparse.eye_array(nodes), np.ones((1, components)), "csr")
         self.mix, self.unmix = (Spread(m.astype(np.float32)) for m in (mixing, mixing.T))
@@ -199,11 +203,16 @@ class GcnMfLearner(HandLearner):
         distance = logits / -2
         mean, variance = (
             spread(self.unmix(grad, scale=slope).reshape(nodes, -1)).reshape(nodes, -1, width)
-            for spread, slope in ((self.spread, self.by_mean), (self.spread_squared, self.by_variance))
+            for spread, slope in (
+                (self.spread, self.by_mean),
+                (self.spread_squared, self.by_variance),
+            )
         )
 
         sparse_part, (sums, squares) = self.by_row, np.zeros((2, *means.shape), np.float32)
-        _value_moments(sparse_part.starts, sparse_part.columns, sparse_part.data, distance, sums, squares)
+        _value_moments(
+            sparse_part.starts, sparse_part.columns, sparse_part.data, distance, sums, squares
+        )
         np.take(sparse_part.data, self.transposed_places, out=self.by_column.data, mode="wrap")
         weight_grad = self.by_column(mean.reshape(-1, width), gradient(network.first.weight))
         assert network.first.bias is not None

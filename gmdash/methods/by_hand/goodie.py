@@ -80,7 +80,8 @@ class GoodieLearner(HandLearner):
         self.settings, nodes = network.settings, len(x)
         ones = np.ones((nodes, 1), np.float32)
         self.inputs = [
-            fixed(np.hstack([part.numpy(), ones])) for part in (network.read(x), network.label_input)
+            fixed(np.hstack([part.numpy(), ones]))
+            for part in (network.read(x), network.label_input)
         ]
         # Each branch's weight and bias lie one after the other, as one matrix.
         width, ends = self.settings.hidden, [x.shape[1] + 1, network.problem.classes + 1]

@@ -1,0 +1,58 @@
+"""What runs inside a Dask worker."""
+
+import pickle
+import threading
+import zlib
+from dataclasses import replace
+
+from gmdash.datasets.source import is_supplied, supply
+from gmdash.errors import InputError
+from gmdash.experiments.pool import Finished
+from gmdash.experiments.task import Curves
+from gmdash.experiments.working import Increments, Reporter, extend, perform, warm_up
+
+FLUSH_SECONDS = 0.25
+
+# torch's random state and the loaded graphs belong to the process, so it takes one batch at a time.
+_turn = threading.Lock()
+_stops: dict[str, threading.Event] = {}
+
+
+def ready(device: str) -> dict[str, str]:
+    with _turn:
+        return warm_up(device)
+
+
+def stop(name: str) -> None:
+    if flag := _stops.get(name):
+        flag.set()
+
+
+def compute(order: bytes) -> list[tuple[Finished, Curves]] | str:
+    """Each unit with its curves; or this worker's address, if it must be sent the graph first."""
+    from distributed import get_worker
+
+    batch, keys, graph, device, topic, name = pickle.loads(order)
+    # A key covers the version of every part that computes. A copy works its key out anew.
+    if [replace(task).key for unit in batch for task in unit] != keys:
+        raise InputError("A cluster worker has another version of gmdash. Install the same one.")
+    worker, source = get_worker(), batch[0][0].source
+    curves: list[Curves] = [{} for _ in batch]
+
+    def send(increments: Increments) -> None:
+        worker.log_event(topic, (name, not any(curves), list(increments.items())))
+        for index, more in increments.items():
+            extend(curves[index], more)
+
+    flag = _stops[name] = threading.Event()
+    try:
+        with _turn:
+            if not is_supplied(source):
+                if graph is None:
+                    return str(worker.address)
+                supply(source, replace(pickle.loads(zlib.decompress(graph))))
+            provenance = warm_up(device)
+            outcomes = perform(batch, provenance["device"], Reporter(send, flag, FLUSH_SECONDS))
+            return [(Finished(i, results, provenance), curves[i]) for i, results in outcomes]
+    finally:
+        _stops.pop(name, None)

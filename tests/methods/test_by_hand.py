@@ -1,0 +1,65 @@
+"""Hand-written training steps against autograd on the same network."""
+
+import numpy as np
+import pytest
+import torch
+
+from gmdash.methods.by_hand import gcnmf, goodie
+from gmdash.methods.by_hand.fairac import HeadLearner
+from gmdash.methods.fairac import FairAc, Head
+from gmdash.methods.gcnmf import Mixture, MixtureNetwork
+from gmdash.methods.goodie import Goodie, GoodieNetwork
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.training import Training
+from gmdash.training.autograd import AutogradLearner
+from tests.support import toy_graph, toy_problem
+
+PROBLEM = toy_problem(toy_graph(230, 500))
+GAPPY = Scaler.fit(PROBLEM.x, PROBLEM.continuous).apply(PROBLEM.x)
+GAPPY[[7, 30, 31]] = np.nan
+RNG = np.random.default_rng(0)
+MIXTURE = Mixture(np.array([0.2, 0.3, 0.5]), RNG.normal(size=(3, 5)), RNG.uniform(0.5, 2, (3, 5)))
+
+
+def agree(make, by_hand, x, training):
+    ours, theirs = by_hand(make(), x, training), AutogradLearner(make(), x, training)
+    for epoch in range(5):
+        for found, expected in zip(ours.step(), theirs.step(), strict=True):
+            np.testing.assert_allclose(found, expected, rtol=2e-3, atol=1e-4)
+        for a, b in zip(ours.network.parameters, theirs.network.parameters, strict=True):
+            torch.testing.assert_close(
+                a.grad, b.grad, rtol=0, atol=1e-6 + 1e-3 * b.grad.abs().max()
+            )
+        if epoch == 2:
+            ours.keep(), theirs.keep()
+    ours.restore(), theirs.restore()
+    np.testing.assert_allclose(ours.predict(2 * x), theirs.predict(2 * x), atol=1e-3)
+
+
+@pytest.mark.parametrize("x", [GAPPY, fill(GAPPY, 0), GAPPY * np.nan], ids=["gaps", "none", "all"])
+@pytest.mark.parametrize("dropout", [0, 0.4])
+def test_gcnmf(x, dropout, monkeypatch):
+    monkeypatch.setattr(gcnmf, "TILE_CELLS", 300)
+    training = Training(hidden=20, dropout=dropout, weight_decay=0.01)
+    agree(
+        lambda: MixtureNetwork(PROBLEM, MIXTURE, training, "cpu"), gcnmf.GcnMfLearner, x, training
+    )
+
+
+@pytest.mark.parametrize("temperature", [0.01, 0.5])
+@pytest.mark.parametrize("limit", [0, 1000], ids=["by class", "by node"])
+def test_goodie(limit, temperature, monkeypatch):
+    monkeypatch.setattr(goodie, "BLOCK_CELLS", 1)
+    method = Goodie(node_loss_up_to=limit, temperature=temperature, contrast=0.7, lr=0.001)
+    agree(
+        lambda: GoodieNetwork(method, PROBLEM, "cpu"), goodie.GoodieLearner, GAPPY, method.schedule
+    )
+
+
+@pytest.mark.parametrize("dropout", [0, 0.4])
+def test_fairac(dropout):
+    method, h = (
+        FairAc(dropout=dropout, hidden=24),
+        torch.tensor(RNG.normal(size=(230, 128))).float(),
+    )
+    agree(lambda: Head(method, PROBLEM, lambda _: h, "cpu"), HeadLearner, GAPPY, method.schedule)
