@@ -18,16 +18,22 @@ from gmdash.experiments.local import ENVIRONMENT, cores
 from gmdash.experiments.run import Run
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import Result
+from gmdash.grids import ferrini
 
-DENSE_GRAPHS = ("synthetic-published", "air", "electric", "tadpole")
+DENSE_GRAPHS = ferrini.DENSE
 
 _WHOLE_RUN = """
-import json, sys
+import json, sys, time
 from gmdash.experiments.grid import Grid
+from gmdash.experiments.working import warm_up
 from gmdash.training.trainer import ignore
 dataset, method, rate, *settings = sys.argv[1:]
 (run,) = Grid([dataset], ["u-mcar"], [method], [float(rate)], seeds=1, settings=settings).runs()
-print(json.dumps(run.compute([run], "cpu", ignore)[0]))
+warm_up("cpu")
+started = time.perf_counter()
+extent = run.graph().extent
+more = {"loading s": time.perf_counter() - started, "estimate GB": run.memory(extent) / 1e9}
+print(json.dumps(run.compute([run], "cpu", ignore)[0] | more))
 """
 
 T = TypeVar("T")
@@ -45,17 +51,17 @@ def timed(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
     return work(*arguments), time.perf_counter() - started
 
 
-def results_of(runs: Sequence[Run]) -> dict[str, Result]:
+def results_of(runs: Sequence[Run], fresh: bool = False) -> dict[str, Result]:
     """Through the store, so that a long benchmark can be interrupted and resumed."""
-    results = compute(Store(), runs, Device.cpu, workers=None, fresh=False)
+    results = compute(Store(), runs, Device.cpu, workers=None, fresh=fresh)
     if errors := {f"{r.method.name}: {error}" for r in runs if (error := results[r.key].error)}:
         raise SystemExit("\n".join(errors))
     return results
 
 
-def means(grids: Sequence[Grid], measure: str) -> list[float]:
+def means(grids: Sequence[Grid], measure: str, fresh: bool = False) -> list[float]:
     groups = [grid.runs() for grid in grids]
-    results = results_of([run for group in groups for run in group])
+    results = results_of([run for group in groups for run in group], fresh)
     return [fmean(results[run.key].values[measure] for run in group) for group in groups]
 
 

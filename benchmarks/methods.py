@@ -38,7 +38,7 @@ AREAS = {
 def time() -> Rows:
     """Seconds for a run on tadpole with half hidden."""
     grids = [Grid(["tadpole"], ["u-mcar"], [name], [0.5]) for name in METHODS.names]
-    found = zip(METHODS.names, means(grids, "seconds"), means(grids, "f1"), strict=True)
+    found = zip(METHODS.names, means(grids, "seconds", fresh=True), means(grids, "f1"), strict=True)
     return [dict(zip(("method", "seconds", "f1"), row, strict=True)) for row in found]
 
 
@@ -47,12 +47,8 @@ def memory() -> Rows:
     rows = []
     for method in METHODS:
         caps = ["epochs=3", *(["imputer_epochs=3"] * ("imputer_epochs" in method.model_fields))]
-        rows.append(
-            {
-                "method": method.name,
-                "peak GB": whole_run("pubmed", method.name, 0.5, *caps)["peak GB"],
-            }
-        )
+        row = whole_run("pubmed", method.name, 0.5, *caps)
+        rows.append({"method": method.name} | {key: row[key] for key in ("peak GB", "estimate GB")})
     return rows
 
 

@@ -1,4 +1,4 @@
-"""From a key press on a slider to the redrawn chart, in headless Chromium on the same cores."""
+"""How long pages take to answer, in headless Chromium on the same cores."""
 
 import os
 import shutil
@@ -6,17 +6,19 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
 from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.common import DENSE_GRAPHS, timed
+from benchmarks.common import DENSE_GRAPHS
 from gmdash.cli.output import print_table
 
 MOVES = 7
 THREE = "mechanism=cd-mnar&mechanism=fd-mnar&mechanism=rt-mcar"
 # Name → address, and the chart that is drawn last.
-CASES = {
+SLIDERS = {
     **{
         f"Missingness, {name}": (f"Missingness?dataset={name}", "rate-split")
         for name in DENSE_GRAPHS
@@ -27,13 +29,75 @@ CASES = {
     ),
     "Bound, exact model": ("Bound", "exact"),
 }
+# Name → address, a chart, and two buttons or links that lead from it and back to it.
+RETURNS = {
+    "Explore": ("?dataset=tadpole", "confusion-fp", "Methods", "Explore"),
+    "Benchmarks, the AUC grid": ("Benchmarks", "cell", "Methods", "Benchmarks"),
+    "Benchmarks, rankings": ("Benchmarks?view=rankings", "transfer", "Methods", "Benchmarks"),
+    "Benchmarks, sparse against dense": (
+        "Benchmarks?view=sparse",
+        "curves-tadpole",
+        "Methods",
+        "Benchmarks",
+    ),
+    "Benchmarks, the EGS tables": ("Benchmarks?view=egs", "egs-hidden", "Methods", "Benchmarks"),
+    "Shift": ("Shift", "dots-tadpole-1", "Methods", "Shift"),
+}
 
 
-def move(page: Page, chart: str) -> None:
-    content = f"document.querySelector('[data-chart={chart}]').content"
-    before = page.evaluate(content)
+def content(chart: str) -> str:
+    """In the browser: what the chart shows, once it is drawn."""
+    return f"document.querySelector('[data-chart={chart}]')?.content"
+
+
+def move(page: Page, chart: str) -> float:
+    """From a key press on a slider to the redrawn chart."""
+    before = page.evaluate(content(chart))
+    started = time.perf_counter()
     page.get_by_role("slider").first.press("ArrowRight")
-    page.wait_for_function(f"(before) => {content} && {content} !== before", arg=before)
+    page.wait_for_function(
+        f"(before) => {content(chart)} && {content(chart)} !== before", arg=before
+    )
+    return time.perf_counter() - started
+
+
+def come_back(page: Page, chart: str, away: str, back: str) -> float:
+    """From a click on a page's link to its last chart, drawn from stored results."""
+    links = page.get_by_test_id("stSidebar").get_by_test_id("stPageLink-NavLink")
+    links.filter(has_text=away).click()
+    page.wait_for_timeout(2000)
+    started = time.perf_counter()
+    links.filter(has_text=back).dispatch_event("click")
+    page.wait_for_function(content(chart))
+    return time.perf_counter() - started
+
+
+def first_point(page: Page, address: str, seed: int) -> float:
+    """From a click on Run to the first point of a loss curve."""
+    page.goto(f"{address}/?dataset=tadpole&first_seed={1000 + 10 * seed}")
+    page.wait_for_function(content("loss"))
+    page.wait_for_timeout(1500)
+    started = time.perf_counter()
+    page.locator(".st-key-run button:visible").dispatch_event("click")
+    page.wait_for_function(
+        "document.querySelector('[data-chart=loss]').data?.some((t) => t.y.length)"
+    )
+    seconds = time.perf_counter() - started
+    page.get_by_text("All 120 done").wait_for()
+    return seconds
+
+
+def measure(page: Page, address: str) -> Iterator[tuple[str, list[float]]]:
+    for name, (path, chart) in SLIDERS.items():
+        page.goto(f"{address}/{path}")
+        page.wait_for_function(content(chart))
+        page.wait_for_timeout(1500)
+        yield f"A slider on {name}", [move(page, chart) for _ in range(MOVES)]
+    for name, (path, chart, away, back) in RETURNS.items():
+        page.goto(f"{address}/{path}")
+        page.wait_for_function(content(chart))
+        yield f"Back to {name}", [come_back(page, chart, away, back) for _ in range(3)]
+    yield "Run to the first point", [first_point(page, address, seed) for seed in range(3)]
 
 
 def main() -> None:
@@ -48,11 +112,7 @@ def main() -> None:
         try:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.wait_for_timeout(8000)  # the server starts, and its workers warm up
-            for name, (address, chart) in CASES.items():
-                page.goto(f"http://127.0.0.1:{port}/{address}")
-                page.locator(f"[data-chart={chart}] .main-svg").first.wait_for()
-                page.wait_for_timeout(1500)
-                seconds = [timed(move, page, chart)[1] for _ in range(MOVES)]
+            for name, seconds in measure(page, f"http://127.0.0.1:{port}"):
                 rows.append({"page": name, "median s": median(seconds), "worst s": max(seconds)})
         finally:
             server.terminate()

@@ -1,36 +1,55 @@
-"""The default sweep (11 rates, 5 seeds) on all cores: from a cold start, and on warm workers."""
+"""Standard sweeps: from a cold start, and on one warm worker beside two."""
 
-import os
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import ExitStack
+from os import environ
 from pathlib import Path
+from statistics import median
 
-from benchmarks.common import timed
+from benchmarks.common import DENSE_GRAPHS, timed
 from gmdash.cli.output import print_table
-from gmdash.experiments.engine import Engine, cores
+from gmdash.experiments.engine import Engine
 from gmdash.experiments.grid import Grid
+from gmdash.experiments.local import LocalPool
+from gmdash.experiments.run import Run
 from gmdash.experiments.store import Store
+
+REPEATS = 3
+SWEEPS = {
+    "gnnmim on synthetic": Grid(["synthetic"], ["u-mcar"], ["gnnmim"]),
+    "gnnmim on the four dense graphs": Grid(DENSE_GRAPHS, ["u-mcar"], ["gnnmim"]),
+    "gspn on air": Grid(["air"], ["u-mcar"], ["gspn"]),
+}
+
+
+def compute(engine: Engine, runs: list[Run]) -> None:
+    engine.submit(runs, fresh=runs).ended.wait()
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-m", "gmdash", "run", "--device", "cpu"]
-        environment = os.environ | {"GMDASH_HOME": home}
+    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
+        command = [sys.executable, "-m", "gmdash", "run", "--device=cpu", "--fresh"]
+        environment = environ | {"GMDASH_HOME": home}
         _, cold = timed(lambda: subprocess.check_output(command, env=environment))
-        rows = [{"sweep": "gmdash run, from a cold start", "seconds": cold}]
+        print(f"gmdash run --fresh, from a cold start: {cold:.1f} s\n")
 
-        with Engine(Store(Path(home) / "warm.sqlite"), cores(), "cpu") as engine:
-
-            def sweep(mechanism: str, methods: list[str], seeds: int = 5) -> None:
-                runs = Grid(["synthetic"], [mechanism], methods, seeds=seeds).runs()
-                engine.submit(runs, fresh=True).ended.wait()
-
-            sweep("cd-mnar", ["gnnmim"], seeds=1)
-            for mechanism, methods in (("u-mcar", ["gnnmim"]), ("cd-mnar", ["gnnmim", "fp"])):
-                name = f"{' and '.join(methods)} under {mechanism}, warm"
-                rows.append({"sweep": name, "seconds": timed(sweep, mechanism, methods)[1]})
-    print(f"{cores()} workers")
+        engines = [
+            stack.enter_context(
+                Engine(Store(Path(home) / f"{size}.sqlite"), LocalPool(size, "cpu"))
+            )
+            for size in (1, 2)
+        ]
+        for engine in engines:
+            compute(engine, SWEEPS["gnnmim on synthetic"].runs())
+        time.sleep(15)  # idle workers import what they may need
+        rows = []
+        for name, grid in SWEEPS.items():
+            pairs = [[timed(compute, e, grid.runs())[1] for e in engines] for _ in range(REPEATS)]
+            one, two = map(median, zip(*pairs, strict=True))
+            rows.append({"sweep": name, "one worker s": one, "two s": two, "times": one / two})
     print_table(rows)
 
 

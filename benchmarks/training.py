@@ -1,99 +1,99 @@
-"""The tuned path beside a plain PyG loop: GNNmim, two-layer GCN of width 128, equal epochs."""
+"""GNNmim on the tuned path beside a plain PyG loop: the same model, equal epochs, one thread."""
 
 import argparse
-import copy
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from sklearn.metrics import f1_score
-from torch.nn import functional
-from torch_geometric.nn import GCNConv
 
+from benchmarks.baseline import plain
 from benchmarks.common import DENSE_GRAPHS, as_worker, timed
 from gmdash.cli.output import print_table
-from gmdash.datasets import DATASETS, Source
-from gmdash.experiments.run import Gaps, Run, pose
-from gmdash.methods.gnnmim import GnnMim
-from gmdash.methods.scaling import Scaler
-from gmdash.missingness.mcar import UMcar
-from gmdash.training import Training
+from gmdash.experiments.grid import Grid
+from gmdash.experiments.run import Run
+from gmdash.kernels.dense import product
 from gmdash.training.trainer import ignore
 
-
-class PlainGcn(torch.nn.Module):
-    def __init__(self, inputs: int, classes: int) -> None:
-        super().__init__()
-        self.first, self.second = GCNConv(inputs, 128), GCNConv(128, classes)
-
-    def forward(self, x: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
-        hidden = functional.dropout(self.first(x, edges).relu(), 0.5, self.training)
-        return self.second(hidden, edges)
-
-
-def plain(run: Run) -> float:
-    """The same run as one would write it from PyG's tutorial. Returns test macro-F1."""
-    graph = run.source.load()
-    split = run.splitter.draw(graph, run.seed)
-    problem = pose(graph, split, run.gaps.draw(graph, run.seed), run.seed)
-    scaled = torch.tensor(Scaler.fit(problem.x, problem.continuous).apply(problem.x))
-    x, y = torch.cat([scaled.nan_to_num(), scaled.isnan()], 1), torch.tensor(graph.y)
-    edges = torch.tensor(np.stack(graph.topology.adjacency.nonzero())).long()
-    train, val, test = map(torch.tensor, split)
-
-    torch.manual_seed(run.seed)
-    model = PlainGcn(x.shape[1], graph.classes)
-    optimiser = torch.optim.Adam(model.parameters(), 0.01)
-    best = float("inf")
-    for _ in range(run.training.epochs):
-        model.train()
-        optimiser.zero_grad()
-        functional.cross_entropy(model(x, edges)[train], y[train]).backward()
-        optimiser.step()
-        model.eval()
-        with torch.no_grad():
-            logits = model(x, edges)[val]
-        f1_score(y[val], logits.argmax(1), average="macro")
-        if (loss := functional.cross_entropy(logits, y[val]).item()) < best:
-            best, kept = loss, copy.deepcopy(model.state_dict())
-    model.load_state_dict(kept)
-    return float(f1_score(y[test], model(x, edges)[test].argmax(1), average="macro"))
+Row = dict[str, Any]
 
 
 def tuned(run: Run) -> float:
     return float(Run.compute([run], "cpu", ignore)[0]["f1"])
 
 
-def _row(name: str, times: Any) -> dict[str, Any]:
-    return {"graph": name, "plain s": times[0], "tuned s": times[1], "times": times[0] / times[1]}
+def compare(graphs: Sequence[str], backbone: str, epochs: int, seeds: int) -> Row:
+    def runs(graph: str, epochs: int) -> list[Run]:
+        settings = [f"epochs={epochs}", f"patience={epochs}"]
+        return Grid(
+            [graph], ["u-mcar"], ["gnnmim"], [0.5], [backbone], (), seeds, settings=settings
+        ).runs()
+
+    times, scores, operations = np.zeros(2), np.zeros(2), 0
+    for graph in graphs:
+        for train in (plain, tuned):
+            train(runs(graph, 2)[0])
+        for run in runs(graph, epochs):
+            # The two alternate, so a busy moment of the machine falls on both.
+            for side, train in enumerate((plain, tuned)):
+                score, seconds = timed(train, run)
+                times[side] += seconds
+                scores[side] += score / seeds / len(graphs)
+            operations += epochs * gcn_operations(run)
+    return {
+        "graph": graphs[0] if len(graphs) == 1 else "the four dense",
+        "backbone": backbone,
+        "plain s": times[0],
+        "gmdash s": times[1],
+        "times": times[0] / times[1],
+        "plain F1": scores[0],
+        "gmdash F1": scores[1],
+        "GFLOP": operations / 1e9 if backbone == "gcn" and graphs[0] in DENSE_GRAPHS else None,
+    }
 
 
-def main() -> None:
+def gcn_operations(run: Run) -> int:
+    """An epoch's dense products: two with the first layer's weights, four with the second's."""
+    nodes, _, features, classes = run.source.extent()
+    return 2 * nodes * run.training.hidden * (2 * (2 * features + 1) + 4 * classes)
+
+
+def product_rates() -> dict[str, float]:
+    """In GFLOP/s, on square matrices of 1,024."""
+    a = np.ones((1024, 1024), np.float32)
+    t = torch.from_numpy(a)
+    ways = {"gmdash's": lambda: product(a, a), "torch's": lambda: t @ t, "NumPy's": lambda: a @ a}
+    return {
+        name: 2 * 1024**3 / 1e9 / min(timed(way)[1] for _ in range(10))
+        for name, way in ways.items()
+    }
+
+
+def gcn(epochs: int, seeds: int) -> None:
+    rows = [compare([graph], "gcn", epochs, seeds) for graph in DENSE_GRAPHS]
+    total = {name: sum(row[name] for row in rows) for name in ("plain s", "gmdash s", "GFLOP")}
+    total["times"] = total["plain s"] / total["gmdash s"]
+    print_table([*rows, dict.fromkeys(rows[0]) | {"graph": "total"} | total])
+    rates = {"Whole runs": total["GFLOP"] / total["gmdash s"]} | product_rates()
+    print("\nGFLOP/s:", ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()))
+
+
+def backbones(epochs: int, seeds: int) -> None:
+    print_table(
+        [compare(DENSE_GRAPHS, name, epochs, seeds) for name in ("sage", "gin", "sgc", "mlp")]
+    )
+
+
+def cora(epochs: int, seeds: int) -> None:
+    print_table([compare(["cora"], "gcn", epochs, seeds)])
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (gcn, backbones, cora)}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", nargs="?", choices=list(tables), default="gcn")
     parser.add_argument("--epochs", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
     as_worker()
-
-    def make(name: str, seed: int, epochs: int) -> Run:
-        training = Training(epochs=epochs, patience=epochs)
-        return Run(Source(DATASETS[name]()), Gaps(UMcar(), 0.5), GnnMim(), seed, training=training)
-
-    rows, totals = [], np.zeros(2)
-    for name in DENSE_GRAPHS:
-        times, scores = np.zeros(2), np.zeros((2, arguments.seeds))
-        for seed in range(arguments.seeds):
-            # The two alternate, so a busy moment of the machine falls on both.
-            for side, train in enumerate((plain, tuned)):
-                train(make(name, seed, 2))
-                scores[side, seed], seconds = timed(train, make(name, seed, arguments.epochs))
-                times[side] += seconds
-        totals += times
-        rows.append(
-            _row(name, times) | dict(zip(("plain F1", "tuned F1"), scores.mean(1), strict=True))
-        )
-    print_table([*rows, _row("total", totals) | {"plain F1": None, "tuned F1": None}])
-
-
-if __name__ == "__main__":
-    main()
+    tables[arguments.table](arguments.epochs, arguments.seeds)

@@ -2,7 +2,7 @@
 
 import html
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gmdash.analysis.intervals import Estimate
@@ -64,7 +64,11 @@ def colour(method: str) -> str:
 
 
 def symbol(method: str) -> str:
-    return _SYMBOLS[_place(method) % len(_SYMBOLS)]
+    return mark(_place(method))
+
+
+def mark(index: int) -> str:
+    return _SYMBOLS[index % len(_SYMBOLS)]
 
 
 def category(index: int) -> str:
@@ -166,3 +170,11 @@ def banded_line(
             "legendgroup": name,
         },
     ]
+
+
+def legend(methods: Iterable[str]) -> Figure:
+    """A legend alone, for several charts to share."""
+    traces = [banded_line(name, {}, colour(name), symbol(name))[1] for name in methods]
+    hidden, margin = {"visible": False, "fixedrange": True}, dict.fromkeys("lrtb", 0)
+    options = {"orientation": "h", "y": 1}
+    return figure(traces, hidden, hidden, margin=margin, legend=options, meta="still")

@@ -5,6 +5,7 @@ import sys
 import typer
 
 import gmdash
+from gmdash.cli.atlas import atlas
 from gmdash.cli.bound import bound
 from gmdash.cli.catalogue import describe, list_parts
 from gmdash.cli.egs import egs
@@ -26,6 +27,7 @@ app.command()(run)
 app.command()(describe)
 app.command()(egs)
 app.command()(bound)
+app.command()(atlas)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -32,7 +32,7 @@ SchedulerOption = Annotated[
 SeedsOption = Annotated[
     int, Option("--seeds", min=1, max=10_000, help="How many seeds to repeat with.")
 ]
-FreshOption = Annotated[bool, Option("--fresh", help="Ignore stored results.")]
+FreshOption = Annotated[bool, Option("--fresh", help="Ignore stored and shipped results.")]
 ComponentOption = Annotated[
     bool, Option("--largest-component", help="Keep only the largest connected component.")
 ]

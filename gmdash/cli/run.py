@@ -79,7 +79,10 @@ def _print_for_reading(rows: Rows) -> None:
     if any(row["split"] != "stratified" for row in rows):
         setting.append("split")
     print_table(
-        [{name: row[name] for name in (*setting, *_RUN, *_FINDINGS, "status")} for row in rows]
+        [
+            {name: row[name] for name in (*setting, *_RUN, *_FINDINGS, "status", "origin")}
+            for row in rows
+        ]
     )
 
     groups: dict[tuple[Any, ...], list[Any]] = defaultdict(list)

@@ -49,7 +49,7 @@ def compute(
         Engine(store, open_pool(workers, device.value, scheduler)) as engine,
         _progress() as progress,
     ):
-        job = engine.submit(tasks, fresh=fresh)
+        job = engine.submit(tasks, fresh=tasks if fresh else ())
         bar = progress.add_task("", total=1)
         while not job.ended.wait(0.2):
             share, text = engine.progress(job)

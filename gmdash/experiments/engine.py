@@ -8,7 +8,7 @@ import atexit
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from gmdash.datasets.download import fetch
@@ -61,15 +61,14 @@ class Engine:
                 thread.start()
 
     def submit(
-        self, tasks: Sequence[Task], label: str = "", origin: Any = None, fresh: bool = False
+        self, tasks: Sequence[Task], label: str = "", origin: Any = None, fresh: Iterable[Task] = ()
     ) -> Job:
-        """Compute, in order, the tasks that have no stored result; or all of them if `fresh`."""
-        job = Job(tasks, label, origin)
+        """Compute, in order, the tasks that have no result yet, and those in `fresh` anyway."""
+        job, anew = Job(tasks, label, origin), {task.key for task in fresh}
         with self._changed:
-            if not fresh:
-                for key, result in self.store.results(tasks).items():
-                    if result.error is None:
-                        del job.pending[key]
+            for key, result in self.store.results(tasks).items():
+                if result.error is None and key not in anew:
+                    del job.pending[key]
             ended = [other for other in self._jobs if not other.active]
             dropped = ended[:-ENDED_JOBS_KEPT]
             self._jobs = [other for other in self._jobs if other not in dropped] + [job]
@@ -115,7 +114,7 @@ class Engine:
             return min(
                 received / total, 1
             ), f"Downloading: {received / 1e6:.1f} of {total / 1e6:.1f} MB"
-        share, text = job.finished / len(job.tasks), f"{job.finished} of {len(job.tasks)} done"
+        share, text = job.finished / len(job.tasks), f"{job.finished:,} of {len(job.tasks):,} done"
         if job.state == "preparing" or not self.provenance:
             return share, f"{text} · getting ready ({self.pool.label})"
         size = self.pool.size

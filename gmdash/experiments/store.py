@@ -1,4 +1,7 @@
-"""Results on disk: one SQLite file in WAL mode, which pages and commands share."""
+"""Results on disk: one SQLite file in WAL mode, which pages and commands share.
+
+What it lacks is looked up in the atlas.
+"""
 
 import json
 import sqlite3
@@ -12,6 +15,7 @@ from filelock import FileLock
 
 from gmdash import paths
 from gmdash.errors import InputError
+from gmdash.experiments.atlas import Atlas, Row, shipped
 from gmdash.experiments.task import Curves, Result, Task
 
 SCHEMA_VERSION = 1
@@ -39,7 +43,8 @@ WHERE :error IS NULL OR NOT EXISTS (SELECT 1 FROM results WHERE key = :key AND e
 
 
 class Store:
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, atlas: Atlas | None = None) -> None:
+        self.atlas = atlas or shipped()
         self.path = path or paths.home() / "results.sqlite"
         self._lock = threading.Lock()
         with self._explained():
@@ -96,11 +101,27 @@ class Store:
 
     def results(self, tasks: Iterable[Task]) -> dict[str, Result]:
         """By key. Tasks that were never computed are left out."""
+        tasks = list(tasks)
         rows = self._select("outcome, error", tasks)
-        return {key: Result(json.loads(outcome), error) for key, outcome, error in rows}
+        own = {key: Result(json.loads(outcome), error) for key, outcome, error in rows}
+        return self.atlas.results(task for task in tasks if task.key not in own) | own
 
     def curves(self, tasks: Iterable[Task]) -> dict[str, Curves]:
-        return {key: json.loads(curves) for key, curves in self._select("curves", tasks)}
+        tasks = list(tasks)
+        own = {key: json.loads(curves) for key, curves in self._select("curves", tasks)}
+        return self.atlas.curves(task for task in tasks if task.key not in own) | own
+
+    def row(self, task: Task) -> Row | None:
+        """All that is stored of a task that succeeded here."""
+        plain, coded = (
+            ["key", "kind", "error", "created"],
+            ["spec", "provenance", "outcome", "curves"],
+        )
+        for values in self._select(", ".join(plain[1:] + coded), [task]):
+            row = dict(zip(plain + coded, values, strict=True))
+            if row["error"] is None:
+                return row | {name: json.loads(row[name]) for name in coded}
+        return None
 
     def close(self) -> None:
         with self._lock:

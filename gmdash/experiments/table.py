@@ -24,6 +24,7 @@ COLUMNS = (
         "split",
         "largest_component",
         "settings",
+        "origin",
     ),
 )
 
@@ -63,4 +64,8 @@ def _spec(run: Run) -> dict[str, Any]:
 
 
 def _outcome(result: Result) -> dict[str, Any]:
-    return result.values | {"status": "failed" if result.error else "ok", "error": result.error}
+    return result.values | {
+        "status": "failed" if result.error else "ok",
+        "error": result.error,
+        "origin": "atlas" if result.shipped else "local",
+    }

@@ -23,6 +23,7 @@ Curves = dict[str, dict[str, list[float]]]  # curve name → measure → one val
 class Result:
     values: Values = field(default_factory=dict)  # empty if the task failed
     error: str | None = None
+    shipped: bool = False  # whether it comes from the atlas
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _NEEDED = ("scipy.optimize", "gmdash.training.tuned", "gmdash.training.stacked_l
 # Imported while there is nothing to do, so that the first points come at once.
 LIKELY = (
     *("sklearn.tree", "sklearn.mixture", "torch._dynamo", "gmdash.evolution.iterate"),
-    *(f"gmdash.methods.by_hand.{name}" for name in ("gcnmf", "goodie", "fairac")),
+    *(f"gmdash.methods.by_hand.{name}" for name in ("gcnmf", "goodie", "gspn", "fairac")),
 )
 
 

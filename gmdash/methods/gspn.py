@@ -14,10 +14,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gmdash.arrays import Floats
+from gmdash.arrays import Floats, Sparse
 from gmdash.methods.architecture import Architecture, published
 from gmdash.methods.scaling import Scaler, fill
 from gmdash.parts import setting
+from gmdash.topology import Topology
 from gmdash.training import Problem, Trainer
 from gmdash.training.lazy import Tensor, torch
 from gmdash.training.loop import Learner
@@ -49,7 +50,17 @@ class Gspn(Architecture):
     epochs: int = published("epochs", 1000)
 
     def learner(self, problem: Problem, x: Floats, trainer: Trainer) -> Learner:
-        return self.autograd(GspnNetwork(self, problem, x, trainer.device), x)
+        network = GspnNetwork(self, problem, x, trainer.device)
+        if trainer.device != "cpu":
+            return self.autograd(network, x)
+        from gmdash.methods.by_hand.gspn import GspnLearner
+
+        return GspnLearner(network, x, self.schedule)
+
+
+def closed_mean(topology: Topology) -> Sparse:
+    """The mean over a node and its neighbours."""
+    return sparse.diags_array(1 / (topology.degrees + 1)) @ topology.looped
 
 
 class GspnNetwork(Classifier):
@@ -75,10 +86,7 @@ class GspnNetwork(Classifier):
             self.parameter(self.rng.random((components, components))) for _ in range(layers - 1)
         ]
         self.head = self.linear(layers * components, problem.classes)
-        topology = problem.topology
-        self.average = self.operator(
-            sparse.diags_array(1 / (topology.degrees + 1)) @ topology.looped
-        )
+        self.average = self.operator(closed_mean(problem.topology))
 
     def read(self, x: Floats) -> Any:
         """A log-likelihood is linear in these, which are 0 at a gap."""
@@ -86,8 +94,6 @@ class GspnNetwork(Classifier):
         return self.tensor(np.vstack([values.T, np.square(values.T), ~np.isnan(x.T)]))
 
     def posteriors(self, inputs: Any) -> list[Tensor]:
-        from gmdash.training.tensors import multiply
-
         deviations = torch.nn.functional.softplus(self.raw_deviations) + 1e-8
         # The last layer takes the mean of all layers' parameters.
         means, deviations = (
@@ -97,16 +103,12 @@ class GspnNetwork(Classifier):
         precision = deviations**-2
         constant = means.square() * precision + 2 * deviations.log() + math.log(2 * math.pi)
         terms = torch.cat([means * precision, precision / -2, constant / -2], 1)
-        # Components × nodes, as torch is slow to normalise many short rows.
-        first, *later = multiply(terms, inputs).split(len(self.prior))
+        first, *later = (terms @ inputs).split(len(self.prior))
         found = [(self.prior[:, None] + first).softmax(0)]
         for transition, fit in zip(self.transitions, later, strict=True):
             prior = transition.softmax(0) @ self.average(found[-1].T).T
             found.append((prior.log() + fit).softmax(0))
         return [posterior.T for posterior in found]
 
-    def trunk(self, inputs: Any) -> Tensor:
-        return self.head(torch.cat([posterior.T for posterior in self.posteriors(inputs)]).T)
-
-    def logits(self, shared: Tensor) -> Tensor:
-        return shared
+    def logits(self, inputs: Any) -> Tensor:
+        return self.head(torch.cat(self.posteriors(inputs), 1))

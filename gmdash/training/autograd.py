@@ -11,15 +11,13 @@ class AutogradLearner:
         self.network, self.x, self.inputs = network, x, network.read(x)
         self.optimiser = network.adam(training.lr, training.weight_decay)
         self.val = network.indices(network.problem.val)
-        self.shared = network.trunk(self.inputs)
 
     def step(self) -> tuple[float, Floats]:
         self.network.training = True
-        loss = descend(self.optimiser, self.network.loss(self.shared))
-        self.shared = self.network.trunk(self.inputs)
+        loss = descend(self.optimiser, self.network.loss(self.inputs))
         self.network.training = False
         with torch.no_grad():
-            logits = self.network.logits(self.shared)[self.val]
+            logits = self.network.logits(self.inputs)[self.val]
         return loss, logits.log_softmax(1).T.cpu().numpy()
 
     def keep(self) -> None:

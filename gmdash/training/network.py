@@ -138,23 +138,16 @@ class Classifier(Network, ABC):
         """The steps without parameters. They are taken once per feature matrix."""
         return self.tensor(x)
 
-    def trunk(self, inputs: Any) -> Any:
-        """The steps before any dropout. Validation and the next training step share them."""
-        return inputs
-
     @abstractmethod
-    def logits(self, shared: Any) -> Tensor:
-        """From the trunk's output."""
+    def logits(self, inputs: Any) -> Tensor: ...
 
     def probabilities(self, inputs: Any) -> Floats:
         self.training = False
         with torch.no_grad():
-            return self.logits(self.trunk(inputs)).softmax(1).cpu().numpy()
+            return self.logits(inputs).softmax(1).cpu().numpy()
 
     def cross_entropy(self, logits: Tensor) -> Tensor:
-        chosen = logits.index_select(0, self.train_nodes)
-        # Down the columns, as torch is slow to normalise many short rows.
-        return torch.nn.functional.nll_loss(chosen.T.log_softmax(0).T, self.labels)
+        return torch.nn.functional.cross_entropy(logits[self.train_nodes], self.labels)
 
-    def loss(self, shared: Any) -> Tensor:
-        return self.cross_entropy(self.logits(shared))
+    def loss(self, inputs: Any) -> Tensor:
+        return self.cross_entropy(self.logits(inputs))

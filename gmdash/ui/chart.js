@@ -12,12 +12,14 @@ function loadPlotly(url) {
   return window.gmdashPlotly;
 }
 
-function template(node) {
+function template(node, figure) {
   const token = (name) => getComputedStyle(node).getPropertyValue(`--st-${name}`).trim();
   const color = token("text-color");
   const axis = { gridcolor: "rgba(133,140,152,0.18)", linecolor: "rgba(133,140,152,0.5)" };
+  // On opaque cells Plotly picks a text colour that contrasts; translucent ones need the theme's.
+  const opaque = figure.data.some((trace) => trace.meta === "opaque");
   return {
-    data: { heatmap: [{ textfont: { color } }] },
+    data: opaque ? {} : { heatmap: [{ textfont: { color } }] },
     layout: {
       font: { color, family: token("font"), size: 13 },
       paper_bgcolor: "rgba(0,0,0,0)",
@@ -33,12 +35,13 @@ function template(node) {
 async function draw(node, { figure, script, grow, name }) {
   const turn = (node.turn = (node.turn ?? 0) + 1);
   const Plotly = await loadPlotly(script);
-  const theme = template(node);
+  const theme = template(node, figure);
   const content = JSON.stringify([figure, theme]);
   if (content === node.content) return;
 
   const config = {
     displaylogo: false,
+    staticPlot: figure.layout.meta === "still",
     modeBarButtons: [["toImage", "zoom2d", "resetScale2d"]],
     toImageButtonOptions: { filename: name, scale: 2 },
   };
@@ -52,14 +55,18 @@ async function draw(node, { figure, script, grow, name }) {
       trace.x.length = trace.y.length = Math.ceil(from + ((trace.x.length - from) * frame) / frames);
     }
     await Plotly.react(node, data, { ...layout, template: theme, uirevision: name }, config);
+    node.removeAllListeners("plotly_click");
+    node.on("plotly_click", ({ points }) => node.report && node.report("clicked", points[0].customdata));
     if (frame < frames) await new Promise((resolve) => setTimeout(resolve, FRAME_MS));
     else node.content = content;
   }
 }
 
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const node = parentElement.querySelector(".gmdash-chart");
   node.style.height = `${data.height}px`;
+  node.style.minWidth = `${data.minWidth}px`;
+  node.report = data.clickable && setTriggerValue;
   node.dataset.chart = data.name;
   node.setAttribute("aria-label", data.alt);
   node.drawing = Promise.all([node.drawing, draw(node, data)]).catch(console.error).then(() => {});

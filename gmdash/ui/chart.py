@@ -9,6 +9,8 @@ from streamlit.components import v1, v2
 
 from gmdash.charts.style import Figure
 
+_HTML = '<div style="overflow: auto hidden"><div class="gmdash-chart" role="figure"></div></div>'
+
 
 @st.cache_resource(show_spinner=False)
 def _component() -> tuple[Any, str]:
@@ -16,15 +18,28 @@ def _component() -> tuple[Any, str]:
     served = v1.declare_component("plotly", path=str(files("plotly") / "package_data"))
     component = v2.component(
         "gmdash_chart",
-        html='<div class="gmdash-chart" role="figure"></div>',
+        html=_HTML,
         js=Path(__file__).with_suffix(".js").read_text("utf-8"),
         isolate_styles=False,  # Plotly puts its styles in the document's head
     )
     return component, f"component/{served.name}/plotly.min.js"
 
 
-def chart(name: str, figure: Figure, alt: str, height: int = 320, grow: bool = False) -> None:
-    """`name` is unique on the page. With `grow`, new points of a curve appear step by step."""
+def chart(
+    name: str,
+    figure: Figure,
+    alt: str,
+    height: int = 320,
+    grow: bool = False,
+    min_width: int = 0,
+    clickable: bool = False,
+) -> Any:
+    """`name` is unique on the page. With `grow`, new points of a curve appear step by step.
+
+    If it is `clickable`, it returns the `customdata` of a point that was just clicked.
+    """
     component, script = _component()
-    data = {"figure": figure, "script": script, "name": name, "alt": alt}
-    component(key=f"chart-{name}", data=data | {"height": height, "grow": grow}, height=height)
+    data: dict[str, Any] = {"figure": figure, "script": script, "name": name, "alt": alt}
+    data |= {"height": height, "grow": grow, "minWidth": min_width, "clickable": clickable}
+    listening = {"on_clicked_change": lambda: None} if clickable else {}
+    return component(key=f"chart-{name}", data=data, height=height, **listening).get("clicked")

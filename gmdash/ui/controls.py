@@ -83,15 +83,59 @@ class Controls:
             link.keep(name, _texts(value))
         return value
 
-    def part(self, registry: Registry[P], default: str, help: str) -> type[P]:
+    def part(self, registry: Registry[P], default: str, help: str, name: str = "") -> type[P]:
         """Pick one part. Its summary stands under the box."""
-        widget = _box(registry.kind.capitalize(), registry.names, help)
-        part = registry[self._bind(widget, registry.kind, lambda t: registry[t[-1]].name, default)]
+        name = name or registry.kind
+        widget = _box(name.replace("_", " ").capitalize(), registry.names, help)
+        part = registry[self._bind(widget, name, lambda t: registry[t[-1]].name, default)]
         st.caption(part.summary)
         return part
 
+    def one_of(self, name: str, registry: Registry[P], options: Sequence[str]) -> str:
+        """One of the parts on show. If the chosen one no longer is, the first takes its place."""
+
+        def parse(texts: list[str]) -> str:
+            chosen = registry[texts[-1]].name
+            return chosen if chosen in options else options[0]
+
+        widget = _box(registry.kind.capitalize(), options, "Or click in the chart.")
+        return self._bind(widget, name, parse, options[0], always=False)
+
+    def view(self, titles: Mapping[str, str], default: str) -> str:
+        """Which of a page's views to show."""
+
+        def parse(texts: list[str]) -> str:
+            if texts[-1] not in titles:
+                raise InputError(f"Unknown view '{texts[-1]}'. Choose from: {', '.join(titles)}.")
+            return texts[-1]
+
+        def widget(value: str, **more: Any) -> None:
+            more |= {"format_func": titles.__getitem__, "label_visibility": "collapsed"}
+            st.segmented_control("View", list(titles), default=value, required=True, **more)
+
+        return self._bind(widget, "view", parse, default)
+
+    def rates(self, name: str, label: str, default: Sequence[float]) -> list[float]:
+        """Any rates, picked or typed."""
+
+        def parse(texts: list[str]) -> list[str]:
+            rates = {Common.parse({"rate": text.replace(",", ".")}).rate for text in texts if text}
+            return [f"{rate:g}" for rate in sorted(rates)]
+
+        def widget(value: list[str], **more: Any) -> None:
+            options = parse([*value, *(str(twentieth / 20) for twentieth in range(21))])
+            help = "Pick them, or type any share from 0 to 1."
+            st.multiselect(label, options, value, help=help, accept_new_options=True, **more)
+
+        return list(map(float, self._bind(widget, name, parse, [f"{r:g}" for r in default], False)))
+
     def parts(
-        self, registry: Registry[P], default: Sequence[str], help: str, most: int | None = None
+        self,
+        registry: Registry[P],
+        default: Sequence[str],
+        help: str,
+        most: int | None = None,
+        always: bool = True,
     ) -> list[type[P]]:
         def parse(texts: list[str]) -> list[str]:
             names = list(dict.fromkeys(registry[name].name for name in texts if name))
@@ -103,7 +147,8 @@ class Controls:
         widget = partial(
             st.multiselect, label, registry.names, help=help, max_selections=most, wrap=True
         )
-        return [registry[name] for name in self._bind(widget, registry.kind, parse, list(default))]
+        chosen = self._bind(widget, registry.kind, parse, list(default), always)
+        return [registry[name] for name in chosen]
 
     def pills(self, name: str, label: str, options: Mapping[str, str], help: str) -> list[str]:
         """Any number of `options`, which map a name in the link to a label."""

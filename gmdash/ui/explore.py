@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gmdash.analysis.bound import bound_of
+from gmdash.charts import boards as board_charts
 from gmdash.charts import style
 from gmdash.charts.bound import Loss, information_loss
 from gmdash.charts.egs import run_convergence
@@ -14,11 +15,13 @@ from gmdash.experiments.information import estimated_change
 from gmdash.experiments.presets import EgsPaper, FpPaper, Strong
 from gmdash.experiments.scores import SweepScores, fairness_note, standings
 from gmdash.experiments.sweep import Sweep
+from gmdash.grids.board import Board
+from gmdash.grids.placing import place
 from gmdash.methods import BACKBONES, METHODS
 from gmdash.methods.architecture import Architecture
 from gmdash.methods.egs import Egs
 from gmdash.methods.label_prop import LabelPropagation
-from gmdash.ui import data, frame, service
+from gmdash.ui import boards, data, frame, service
 from gmdash.ui.chart import chart
 from gmdash.ui.controls import Controls
 from gmdash.ui.live import Results, live, placeholder
@@ -33,7 +36,7 @@ def show() -> None:
         if not sweep.methods:
             st.info("Pick at least one method.")
             return
-        live(controls.link, sweep.tasks, sweep.label, partial(_view, sweep))
+        live(controls.link, sweep.tasks, sweep.label, partial(_view, sweep), sweep.chosen)
         frame.credit(sweep.source.dataset)
 
 
@@ -118,9 +121,29 @@ def _training(sweep: Sweep, running: bool, empty: str) -> None:
         panels.append(("egs", "EGS convergence", run_convergence, f"The relative change. {seeds}"))
     if any("imputer_epochs" in type(method).model_fields for method in sweep.methods):
         panels.append(("imputer", "Imputer loss", imputer_curves, f"On held-out values. {seeds}"))
-    for column, (name, title, draw, note) in zip(st.columns(len(panels)), panels, strict=True):
+    *columns, beside = st.columns([*[1] * len(panels), 1.5])
+    for column, (name, title, draw, note) in zip(columns, panels, strict=True):
         with column.card(f"{title} at μ = {sweep.gaps.rate:g}", help=note):
-            chart(name, draw(sweep.chosen, curves, empty), f"{title}, step by step", 190, running)
+            chart(name, draw(sweep.chosen, curves, empty), f"{title}, step by step", 230, running)
+    with beside:
+        _in_the_grid(sweep)
+
+
+def _in_the_grid(sweep: Sweep) -> None:
+    whole, own = place(sweep)
+    entries = whole.read(service.engine().results(whole.runs))
+    rows = {row for row, _ in (*entries, *own)}
+    board = Board(whole.title, {at: cell for at, cell in whole.cells.items() if at[0] in rows})
+    help = (
+        "This dataset's slice of the Benchmarks page, with your runs outlined. Where your settings "
+        f"are not the grid's, they get a row of their own. {boards.READING}"
+    )
+    with st.card(f"Benchmark grid: {board.title}", help=help, key="slice"):
+        if board.cells:
+            figure = board_charts.scores(board, entries, own)
+            chart("slice", figure, board.title, max(230, 30 + 16 * len(rows)), min_width=300)
+        else:
+            st.caption("Nothing is computed for this dataset yet.")
 
 
 def _scores(sweep: Sweep, scores: SweepScores) -> None:

@@ -14,6 +14,8 @@ from gmdash.ui.link import Link
 # Title → script and icon.
 PAGES = {
     "Explore": ("app.py", "show_chart"),
+    "Benchmarks": ("pages/Benchmarks.py", "table_chart"),
+    "Shift": ("pages/Shift.py", "swap_horiz"),
     "Datasets": ("pages/Datasets.py", "hub"),
     "Missingness": ("pages/Missingness.py", "grid_on"),
     "Methods": ("pages/Methods.py", "menu_book"),
@@ -28,6 +30,7 @@ _SPACING = """<style>
 [data-testid="stHeader"] { background: transparent; pointer-events: none; }
 [data-testid="stToolbar"] { pointer-events: none; }
 [data-testid="stHeader"] button { pointer-events: auto; }
+[data-testid="stMultiSelect"] div { max-height: none; }
 </style>"""
 
 

@@ -12,17 +12,23 @@ from gmdash.experiments.task import Result, Task
 from gmdash.ui import service
 from gmdash.ui.frame import PAGES, explained, literal
 from gmdash.ui.link import Link
+from gmdash.ui.verify import origins, time_for, verify
 
 POLL_SECONDS = 0.5
 Results = Mapping[str, Result]
 
 
 def live(
-    link: Link, tasks: Sequence[Task], label: str, view: Callable[[Results, bool], None]
+    link: Link,
+    tasks: Sequence[Task],
+    label: str,
+    view: Callable[[Results, bool], None],
+    watched: Sequence[Task] = (),
 ) -> None:
     """`view` gets the results so far, and whether more are on their way.
 
-    The page only looks: the work is the engine's, and goes on whatever the page does.
+    The page only looks: the work is the engine's, and goes on whatever the page does. Run
+    computes the `watched` tasks even if the atlas has their scores, so that their curves grow.
     """
     engine = service.engine()
     polling = _busy(engine)
@@ -35,13 +41,13 @@ def live(
             waiting = engine.waiting(tasks)
             results = engine.results(tasks)
             with st.container(gap="xsmall"):
-                _bar(engine, link, tasks, label, results, waiting)
+                _bar(engine, link, tasks, label, results, waiting, watched)
             view(results, bool(waiting))
 
     follow()
 
 
-def start(link: Link, tasks: Sequence[Task], label: str, fresh: bool = False) -> None:
+def start(link: Link, tasks: Sequence[Task], label: str, fresh: Sequence[Task] = ()) -> None:
     service.engine().submit(tasks, label, (link.page, link.published), fresh)
 
 
@@ -71,11 +77,21 @@ def _bar(
     label: str,
     results: Results,
     waiting: set[str],
+    watched: Sequence[Task],
 ) -> None:
     done = sum(result.error is None for result in results.values())
     complete = done == len(tasks)
     keys = {task.key for task in tasks}
-    own = [job for job in engine.jobs if job.tasks.keys() == keys]
+    own = [
+        j
+        for j in engine.jobs
+        if j.tasks.keys() == keys or (j.label == label and keys >= j.tasks.keys())
+    ]
+    shipped = [task for task in tasks if (result := results.get(task.key)) and result.shipped]
+    fresh = [task for task in watched if (result := results.get(task.key)) and result.shipped]
+    again = complete and not fresh
+    if again:
+        fresh = [task for task in tasks if not results[task.key].shipped]
     # The jobs that work for this view, or else those that work for others.
     everything = [job for job in engine.jobs if job.active]
     shared = [job for job in everything if not waiting.isdisjoint(job.tasks)]
@@ -87,14 +103,14 @@ def _bar(
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
-            "Run again" if complete else "Run",
+            "Run again" if again and fresh else "Run",
             key="run",
-            type="secondary" if complete else "primary",
-            icon=":material/replay:" if complete else ":material/play_arrow:",
-            help="Compute these stored results anew." if complete else "Compute what is missing.",
-            disabled=bool(waiting) and done + len(waiting) == len(tasks),
+            type="secondary" if again else "primary",
+            icon=":material/replay:" if again and fresh else ":material/play_arrow:",
+            help="Compute this machine's results anew." if again else "Compute what is missing.",
+            disabled=not fresh and done + len(waiting) == len(tasks),
             on_click=start,
-            args=(link, tasks, label, complete),
+            args=(link, tasks, label, fresh),
             width=124,
         )
         st.button(
@@ -110,12 +126,15 @@ def _bar(
             if active[-1] not in own:
                 text = f"With other settings (see Recent): {text}"
         else:
-            share, text = done / len(tasks), _rest(tasks, done, own[-1] if own else None)
+            share, text = done / len(tasks), _rest(engine, tasks, results, own[-1] if own else None)
         with st.container(key="progress"):
             st.progress(share, text)
+        if shipped:
+            verify(engine, shipped, lambda chosen: start(link, chosen, label, chosen))
         _recent(engine, link)
 
-    st.caption(f"{literal(label)} · {_device(engine)}")
+    notes = literal(label), _device(engine), origins(engine, tasks, results)
+    st.caption(" · ".join(filter(None, notes)))
     if own and own[-1].error and not complete:
         st.error(literal(own[-1].error), icon=":material/error:")
     failures = Counter((t.family, r.error) for t in tasks if (r := results.get(t.key)) and r.error)
@@ -126,16 +145,22 @@ def _bar(
         st.error("  \n".join(map(literal, lines)), icon=":material/error:")
 
 
-def _rest(tasks: Sequence[Task], done: int, last: Job | None) -> str:
+def _rest(engine: Engine, tasks: Sequence[Task], results: Results, last: Job | None) -> str:
     """The progress line while nothing runs."""
-    if done == len(tasks):
+    missing = [task for task in tasks if task.key not in results or results[task.key].error]
+    done = len(tasks) - len(missing)
+    if not missing:
         took = f" in {duration(last.seconds)}" if last and last.state == "done" else ""
-        return f"All {done} done{took}" if done > 1 else f"Done{took}"
-    text = f"{done} of {len(tasks)} done"
+        return f"All {done:,} done{took}" if done > 1 else f"Done{took}"
+    text = f"{done:,} of {len(tasks):,} done"
     if last and last.state == "stopped":
         return f"Stopped with {text}. Run goes on from here."
-    files = dict.fromkeys(file for task in tasks for file in task.source.dataset.files)
-    if size := bytes_to_download(list(files)):
+    if time := time_for(engine, missing):
+        text += f". The rest takes {time}"
+    files = [
+        file for dataset in {task.source.dataset for task in missing} for file in dataset.files
+    ]
+    if size := bytes_to_download(list(dict.fromkeys(files))):
         return f"{text}. Run first downloads {max(size / 1e6, 0.1):.1f} MB."
     return text
 

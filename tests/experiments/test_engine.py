@@ -45,7 +45,7 @@ def test_workers_give_what_this_process_gives_and_it_is_stored(engine):
 
     assert finish(engine.submit(runs)).served == 0
     assert engine.results(runs) == results
-    assert finish(engine.submit(runs, fresh=True)).served > 0
+    assert finish(engine.submit(runs, fresh=runs)).served > 0
 
 
 def test_curves_stream_and_stop_keeps_finished_runs(engine):

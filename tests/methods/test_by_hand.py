@@ -6,9 +6,11 @@ import torch
 
 from gmdash.methods.by_hand import gcnmf, goodie
 from gmdash.methods.by_hand.fairac import HeadLearner
+from gmdash.methods.by_hand.gspn import GspnLearner
 from gmdash.methods.fairac import FairAc, Head
 from gmdash.methods.gcnmf import Mixture, MixtureNetwork
 from gmdash.methods.goodie import Goodie, GoodieNetwork
+from gmdash.methods.gspn import Gspn, GspnNetwork
 from gmdash.methods.scaling import Scaler, fill
 from gmdash.training import Training
 from gmdash.training.autograd import AutogradLearner
@@ -63,3 +65,9 @@ def test_fairac(dropout):
         torch.tensor(RNG.normal(size=(230, 128))).float(),
     )
     agree(lambda: Head(method, PROBLEM, lambda _: h, "cpu"), HeadLearner, GAPPY, method.schedule)
+
+
+@pytest.mark.parametrize("layers", [1, 3])
+def test_gspn(layers):
+    method = Gspn(layers=layers, components=4, weight_decay=0.01)
+    agree(lambda: GspnNetwork(method, PROBLEM, GAPPY, "cpu"), GspnLearner, GAPPY, method.schedule)

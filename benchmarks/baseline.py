@@ -1,0 +1,37 @@
+"""GNNmim as one would write it from PyG's tutorial: the baseline of the speed benchmarks."""
+
+import copy
+
+import torch
+from sklearn.metrics import f1_score
+from torch.nn.functional import cross_entropy
+
+from gmdash.experiments.run import Run, pose
+from gmdash.methods.scaling import Scaler
+from gmdash.training.pyg import PygNetwork
+
+
+def plain(run: Run, device: str = "cpu") -> float:
+    """Trains for all of the run's epochs, and returns test macro-F1."""
+    graph = run.source.load()
+    split = run.splitter.draw(graph, run.seed)
+    problem = pose(graph, split, run.gaps.draw(graph, run.seed), run.seed)
+    scaled = torch.tensor(Scaler.fit(problem.x, problem.continuous).apply(problem.x), device=device)
+    x, y = torch.cat([scaled.nan_to_num(), scaled.isnan()], 1), torch.tensor(graph.y, device=device)
+    train, val, test = (torch.tensor(nodes, device=device) for nodes in split)
+
+    torch.manual_seed(run.seed)
+    model = PygNetwork(run.backbone, graph.topology, x.shape[1], graph.classes, run.training)
+    optimiser = torch.optim.Adam(model.to(device).parameters(), run.training.lr)
+    best = float("inf")
+    for _ in range(run.training.epochs):
+        optimiser.zero_grad()
+        cross_entropy(model.train()(x)[train], y[train]).backward()
+        optimiser.step()
+        with torch.no_grad():
+            logits = model.eval()(x)[val]
+        f1_score(graph.y[split.val], logits.argmax(1).cpu(), average="macro")
+        if (loss := cross_entropy(logits, y[val]).item()) < best:
+            best, kept = loss, copy.deepcopy(model.state_dict())
+    model.load_state_dict(kept)
+    return float(f1_score(graph.y[split.test], model(x)[test].argmax(1).cpu(), average="macro"))

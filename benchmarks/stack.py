@@ -1,0 +1,55 @@
+"""The standard sweep as one stack beside the plain PyG loop on the same device, at equal epochs."""
+
+import argparse
+
+from benchmarks.baseline import plain
+from benchmarks.common import DENSE_GRAPHS, as_worker, timed
+from gmdash.cli.output import print_table
+from gmdash.experiments import batching
+from gmdash.experiments.grid import Grid
+from gmdash.experiments.run import Run
+from gmdash.experiments.working import warm_up
+from gmdash.training.trainer import ignore
+
+
+def stacked(runs: list[Run], device: str) -> list[float]:
+    outcomes = batching.compute([[run] for run in runs], device, [ignore] * len(runs), stacked=True)
+    scores = []
+    for _, outcome in outcomes:
+        if isinstance(outcome, Exception):
+            raise outcome
+        scores.append(outcome[0]["f1"])
+    return scores
+
+
+def one_by_one(runs: list[Run], device: str) -> list[float]:
+    return [plain(run, device) for run in runs]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument("--epochs", type=int, default=200)
+    arguments = parser.parse_args()
+    as_worker()
+    print(warm_up(arguments.device)["hardware"])
+
+    def sweep(graph: str, epochs: int) -> list[Run]:
+        settings = [f"epochs={epochs}", f"patience={epochs}"]
+        return Grid([graph], ["u-mcar"], ["gnnmim"], settings=settings).runs()
+
+    rows = []
+    for graph in DENSE_GRAPHS:
+        row = {}
+        for name, train in (("plain", one_by_one), ("stacked", stacked)):
+            train(sweep(graph, 5)[:2], arguments.device)
+            scores, row[f"{name} s"] = timed(
+                train, sweep(graph, arguments.epochs), arguments.device
+            )
+            row[f"{name} F1"] = sum(scores) / len(scores)
+        rows.append({"graph": graph, **row, "times": row["plain s"] / row["stacked s"]})
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()

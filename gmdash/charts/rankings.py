@@ -1,0 +1,91 @@
+"""Charts that compare methods over a whole grid."""
+
+from typing import Any
+
+from gmdash.analysis.ranks import win_rates
+from gmdash.charts import style
+from gmdash.charts.boards import AROUND_ZERO, heatmap
+from gmdash.charts.style import Figure
+from gmdash.grids.rankings import Rankings
+
+
+def _by_method(trace: dict[str, Any], x: dict[str, Any]) -> Figure:
+    y = style.axis("", type="category", autorange="reversed", dtick=1)
+    trace |= {"hovertemplate": "%{y}: %{hovertext}<extra></extra>"}
+    return style.figure([trace], x, y, showlegend=False, margin=style.NO_LEGEND)
+
+
+def mean_ranks(rankings: Rankings) -> Figure:
+    places = rankings.mean_ranks
+    margins = [place.margin for place in places.values()]
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [place.mean for place in places.values()],
+        "y": list(places),
+        "error_x": {"array": margins, "color": style.NEUTRAL, "thickness": 1.5, "width": 3},
+        "hovertext": [place.text() for place in places.values()],
+        "marker": {"size": 11, "color": list(map(style.colour, places))},
+    }
+    return _by_method(trace, style.axis("Mean rank (1 is best)", range=[0.5, len(places) + 0.5]))
+
+
+def worst_gaps(rankings: Rankings) -> Figure:
+    gaps = dict(sorted(rankings.worst_gaps.items(), key=lambda item: item[1]))
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [gap for gap, _ in gaps.values()],
+        "y": list(gaps),
+        "texttemplate": "%{x:.3f}",
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertext": [f"{gap:.3f} on {where}" for gap, where in gaps.values()],
+        "marker": {"color": list(map(style.colour, gaps))},
+    }
+    widest = max(gap for gap, _ in gaps.values()) or 1
+    return _by_method(trace, style.axis("AUC behind the best method", range=[0, 1.15 * widest]))
+
+
+def wins(rankings: Rankings) -> Figure:
+    names, rates = rankings.methods, win_rates(rankings.scores).tolist()
+    cells = {
+        (row, ("", other)): (rate, f"{100 * rate:.0f}", f"{row} beats {other} in {rate:.0%}")
+        for row, own in zip(names, rates, strict=True)
+        for other, rate in zip(names, own, strict=True)
+        if row != other
+    }
+    return heatmap(names, [("", name) for name in names], cells, AROUND_ZERO)
+
+
+def score_against_time(rankings: Rankings) -> Figure:
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "x": [seconds],
+            "y": [score.mean],
+            "error_y": {"array": [score.margin], "thickness": 1, "width": 0},
+            "marker": {"size": 11, "color": style.colour(name), "symbol": style.symbol(name)},
+            "hovertemplate": f"{name}: {score.text()} in {seconds:.2g} s<extra></extra>",
+        }
+        for (name, score), seconds in zip(
+            rankings.mean_scores.items(), rankings.seconds, strict=True
+        )
+    ]
+    x = style.axis(
+        "Seconds for a run", type="log", dtick="D2", tickformat="~g", minorloglabels="complete"
+    )
+    return style.figure(traces, x, style.axis("Mean AUC"), legend={}, margin=style.NO_LEGEND)
+
+
+def transfer(rankings: Rankings) -> Figure:
+    found = rankings.transfer
+    cells = {
+        (dataset, ("", name)): ((1 + rho) / 2, f"{rho:.2f}", f"{dataset}, {name}: ρ = {rho:.2f}")
+        for (dataset, name), rho in found.items()
+        if rho is not None
+    }
+    datasets = list(dict.fromkeys(dataset for dataset, _ in found))
+    return heatmap(datasets, list(dict.fromkeys(("", m) for _, m in found)), cells, AROUND_ZERO)

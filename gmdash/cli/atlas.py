@@ -1,0 +1,70 @@
+"""gmdash atlas"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gmdash.cli import options
+from gmdash.cli.options import Device
+from gmdash.cli.output import print_table, report_failures
+from gmdash.cli.work import compute
+from gmdash.errors import InputError
+from gmdash.experiments.atlas import FOLDER, Atlas, Row
+from gmdash.experiments.run import Run
+from gmdash.experiments.store import Store
+from gmdash.experiments.table import run_rows
+from gmdash.grids import plan
+
+
+def atlas(
+    part: Annotated[list[int] | None, Option(help="Compute only this part. [default: all]")] = None,
+    status: Annotated[bool, Option("--status", help="Only say how much of it there is.")] = False,
+    folder: Annotated[
+        Path, Option(help="Where its files are. [default: in the package]", show_default=False)
+    ] = FOLDER,
+    device: options.DeviceOption = Device.auto,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
+) -> None:
+    """Compute what the atlas lacks, and write it. After an interruption it goes on from there."""
+    parts, target = plan.parts(), Atlas(folder)
+    if unknown := set(part or ()) - parts.keys():
+        raise InputError(f"The atlas has parts 1 to {len(parts)}, and no part {min(unknown)}.")
+    planned = list({run.key: run for own in parts.values() for run in own.runs}.values())
+    failures = []
+    if not status:
+        store = Store(atlas=target)
+        for number in part or parts:
+            runs = parts[number].runs
+            try:
+                failures += run_rows(runs, compute(store, runs, device, workers, False, scheduler))
+            finally:
+                _write(target, store, planned)
+    print_table(
+        [
+            {"part": number, "content": title}
+            | {"runs": len({run.key for run in runs}), "in the atlas": len(target.results(runs))}
+            for number, (title, runs) in parts.items()
+        ]
+    )
+    report_failures(failures)
+
+
+def _write(target: Atlas, store: Store, planned: list[Run]) -> None:
+    """Rows that no planned run names any more, such as those of a changed method, are dropped."""
+    drawn = {run.key for run in plan.with_curves()}
+
+    def rows() -> Iterator[Row]:
+        for run in planned:
+            if row := target.row(run) or store.row(run):
+                yield row if run.key in drawn else row | {"curves": {}}
+
+    try:
+        target.write(rows())
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the atlas in {target.folder}: {error.strerror}. Name another --folder; "
+            "what was computed is stored."
+        ) from None

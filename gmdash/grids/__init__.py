@@ -1,0 +1,1 @@
+"""The two papers' benchmark grids: which runs they hold, and what their results say."""

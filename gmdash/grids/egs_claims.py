@@ -1,0 +1,97 @@
+"""The headline claims of the EGS paper, with the figures of its text in accuracy points."""
+
+from dataclasses import replace
+from functools import partial
+
+from gmdash.analysis.intervals import Estimate
+from gmdash.experiments.egs_study import ABLATIONS, PRINTED, SCALED
+from gmdash.grids import egs
+from gmdash.grids.board import Board
+from gmdash.grids.claims import (
+    NOT_COMPUTED,
+    Claim,
+    Entries,
+    Finding,
+    decide,
+    groups,
+    lead,
+    whole_datasets,
+)
+
+OVER_RIVALS = {"pagnn": 5.39, "gcnmf": 10.15, "fp": 3.37, "pcfi": 3.88, "d2pt": 8.15, "tdar": 0.55}
+OVER_ABLATIONS = {
+    "no-lambda1": (1.3, 4.09),
+    "no-lambda2": (1.3, 4.09),
+    "neither": (3.54, 4.62),
+    "si": (0.9, 2.92),
+}
+_REACHES = (
+    "Holds if the gain is clearly above 0 and its interval reaches the published one; not "
+    "reproduced if the interval lies below that."
+)
+
+
+def _points(gain: Estimate) -> str:
+    return f"{gain.mean:+.2f} ± {gain.margin:.2f} points".replace("-", "−")
+
+
+def _gain(board: Board, other: str, published: float, entries: Entries) -> Finding:
+    if not (columns := whole_datasets(board, entries, [SCALED, other])):
+        return NOT_COMPUTED
+    gain = lead(entries, SCALED, other, columns, 100)
+    verdict = decide(gain.low > 0 and gain.high >= published, gain.high < published)
+    names = ", ".join(dict.fromkeys(name for name, _ in columns))
+    return Finding(verdict, f"{_points(gain)}, on {names}.", groups(columns))
+
+
+def _falls_behind(board: Board, entries: Entries) -> Finding:
+    if not (columns := whole_datasets(board, entries, board.rows)):
+        return NOT_COMPUTED
+    leads = {name: lead(entries, SCALED, name, columns, 100) for name in ("fp", "pcfi")}
+    verdict = decide(
+        all(own.high < 0 for own in leads.values()), any(own.low > 0 for own in leads.values())
+    )
+    listed = " and ".join(f"{_points(own)} against {name}" for name, own in leads.items())
+    return Finding(verdict, f"{listed}.", groups(columns))
+
+
+def _converges(board: Board, entries: Entries) -> Finding:
+    if not (columns := whole_datasets(board, entries, board.rows)):
+        return NOT_COMPUTED
+    printed, scaled = (entries[form, columns[0]].estimate for form in (PRINTED, SCALED))
+    measured = (
+        f"As printed it converges in {printed.mean * printed.count:.0f} of {printed.count} runs on "
+        f"cora; scaled, in {scaled.mean * scaled.count:.0f}."
+    )
+    return Finding(decide(printed.mean == 1, printed.mean == 0), measured, groups(columns))
+
+
+def claims() -> list[Claim]:
+    found = []
+    for rival, gain in OVER_RIVALS.items():
+        board = egs.table(methods=[SCALED, rival])
+        text = f"EGS gains {gain} points of accuracy over {rival}."
+        found.append(Claim(text, _REACHES, board, egs.GRAPHS, partial(_gain, board, rival, gain)))
+    board = egs.ablations()
+    for variant, (low, high) in OVER_ABLATIONS.items():
+        other = ABLATIONS[variant]
+        text = f"It gains {low} to {high} points over {other}."
+        found.append(Claim(text, _REACHES, board, egs.ABLATED, partial(_gain, board, other, low)))
+
+    extreme, forms = egs.table(["citeseer"], [SCALED, "fp", "pcfi"], [0.95]), egs.as_printed()
+    converged = Board(
+        forms.title, {at: replace(cell, measure="converged") for at, cell in forms.cells.items()}
+    )
+    return [
+        *found,
+        Claim(
+            "With 95% hidden on citeseer, it falls behind fp and pcfi.",
+            "Holds if it is clearly behind both; not reproduced if clearly ahead of one.",
+            *(extreme, ["citeseer"], partial(_falls_behind, extreme)),
+        ),
+        Claim(
+            "The iteration converges within 35 steps.",
+            "For the equations as printed. Holds if every run converges; not reproduced if none.",
+            *(converged, egs.GRAPHS, partial(_converges, converged)),
+        ),
+    ]

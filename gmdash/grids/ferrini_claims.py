@@ -1,0 +1,160 @@
+"""The headline claims of Ferrini et al. They give no thresholds, so the rules are ours."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+from gmdash.grids import ferrini
+from gmdash.grids.board import Board, Column
+from gmdash.grids.claims import (
+    NOT_COMPUTED,
+    Claim,
+    Entries,
+    Finding,
+    decide,
+    difference,
+    groups,
+    lead,
+    whole_datasets,
+)
+
+RIVALS = ("fp", "pcfi", "gcnmf", "goodie", "fairac", "gspn")
+PUBLISHED = ("gnnmim", "zero", "mean", *RIVALS)
+MARGIN = 0.01  # a method no further behind than this is competitive
+HIGH_RATE = 0.7
+
+
+def _falls() -> Board:
+    board = ferrini.by_rate(ferrini.row_loss())
+    ends = {at: cell for at, cell in board.cells.items() if cell.rates[0] in (0, HIGH_RATE)}
+    return Board(
+        board.title, {at: replace(c, seeds=ferrini.SPARSE_SEEDS) for at, c in ends.items()}
+    )
+
+
+def _sparse_hides_the_damage(board: Board, entries: Entries) -> Finding:
+    covered = groups(whole_datasets(board, entries, board.rows))
+    kinds = [[name for name in kind if name in covered] for kind in (ferrini.SPARSE, ferrini.DENSE)]
+    if not all(kinds):
+        return NOT_COMPUTED
+    sparse, dense = (
+        difference(
+            (entries[row, (name, "0")], entries[row, (name, f"{HIGH_RATE:g}")])
+            for row in board.rows
+            for name in names
+        )
+        for names in kinds
+    )
+    measured = (
+        f"With {HIGH_RATE:.0%} of the nodes bare, macro-F1 falls by {sparse.text()} on the sparse "
+        f"graphs and by {dense.text()} on the dense ones."
+    )
+    return Finding(decide(sparse.high < dense.low, dense.high < sparse.low), measured, covered)
+
+
+def _no_method_wins_everywhere(board: Board, entries: Entries) -> Finding:
+    if not (columns := whole_datasets(board, entries, PUBLISHED)):
+        return NOT_COMPUTED
+    beaten = {
+        row: sum(any(lead(entries, o, row, [at]).low > 0 for o in PUBLISHED) for at in columns)
+        for row in PUBLISHED
+    }
+    leaders = {max(PUBLISHED, key=lambda row: entries[row, at].estimate.mean) for at in columns}
+    least = min(beaten, key=beaten.__getitem__)
+    measured = (
+        f"{len(leaders)} of {len(PUBLISHED)} methods lead somewhere. {least} is clearly beaten "
+        f"least often: in {beaten[least]} of {len(columns)} columns."
+    )
+    return Finding(decide(beaten[least] > 0, len(leaders) == 1), measured, groups(columns))
+
+
+def _gnnmim_competes(board: Board, what: str, entries: Entries) -> Finding:
+    columns = whole_datasets(board, entries, ["gnnmim", *RIVALS])
+    if not (columns := [at for at in columns if at[1] != ferrini.NO_SHIFT]):
+        return NOT_COMPUTED
+    leads = {rival: lead(entries, "gnnmim", rival, columns) for rival in RIVALS}
+    listed = ", ".join(f"{name} {own.text('+')}" for name, own in leads.items())
+    verdict = decide(
+        all(own.low > -MARGIN for own in leads.values()),
+        any(own.high < -MARGIN for own in leads.values()),
+    )
+    return Finding(verdict, f"gnnmim's lead in mean {what} over {listed}.", groups(columns))
+
+
+def _order_changes(board: Board, entries: Entries) -> Finding:
+    if not (covered := groups(whole_datasets(board, entries, PUBLISHED))):
+        return NOT_COMPUTED
+
+    def clear_sign(pair: tuple[str, str], at: Column) -> int:
+        own = lead(entries, *pair, [at])
+        return (own.low > 0) - (own.high < 0)
+
+    swaps = {
+        name: sum(
+            clear_sign(pair, (name, "u-mcar")) * clear_sign(pair, (name, mechanism)) < 0
+            for pair in combinations(PUBLISHED, 2)
+            for mechanism in ("fd-mnar", "cd-mnar")
+        )
+        for name in ferrini.DENSE
+        if name in covered
+    }
+    listed = ", ".join(f"{count} on {name}" for name, count in swaps.items())
+    affected = sum(count > 0 for count in swaps.values())
+    verdict = decide(2 * affected >= len(swaps), not affected)
+    return Finding(verdict, f"Pairs of methods that clearly swap places: {listed}.", covered)
+
+
+def _shift_hurts(board: Board, entries: Entries) -> Finding:
+    if not (covered := groups(whole_datasets(board, entries, PUBLISHED))):
+        return NOT_COMPUTED
+    loss = difference(
+        (entries[row, (name, ferrini.NO_SHIFT)], entries[row, (name, "u-mcar at 0.5")])
+        for row in PUBLISHED
+        for name in covered
+    )
+    measured = f"Tested under u-mcar at the training rate, macro-F1 falls by {loss.text()}."
+    return Finding(decide(loss.low > 0, loss.high < MARGIN), measured, covered)
+
+
+def claims() -> list[Claim]:
+    grid, falls = ferrini.auc_grid(methods=PUBLISHED), _falls()
+    whole = ferrini.standard_shift()
+    shift = Board(whole.title, {at: cell for at, cell in whole.cells.items() if at[0] in PUBLISHED})
+    competes = (
+        f"Holds if gnnmim's interval is above −{MARGIN} against every rival; not reproduced if it "
+        "is wholly below that against one."
+    )
+    return [
+        Claim(
+            "On sparse benchmarks every method looks robust; dense graphs show the damage.",
+            "Over six methods. Holds if the dense graphs' interval is wholly the higher; not "
+            "reproduced if it is wholly the lower.",
+            *(falls, ferrini.SPARSE + ferrini.DENSE, partial(_sparse_hides_the_damage, falls)),
+        ),
+        Claim(
+            "No method wins on every dataset and under every mechanism.",
+            "Holds if each method is clearly beaten in some column of the AUC grid; not "
+            "reproduced if one leads in all.",
+            *(grid, ferrini.DENSE, partial(_no_method_wins_everywhere, grid)),
+        ),
+        Claim(
+            "GNNmim is competitive with the specialised methods.",
+            *(competes, grid, ferrini.DENSE, partial(_gnnmim_competes, grid, "AUC")),
+        ),
+        Claim(
+            "Results under MCAR do not carry over to realistic mechanisms.",
+            "Holds if two methods clearly swap places between u-mcar and an MNAR mechanism on at "
+            "least half the datasets; not reproduced if on none.",
+            *(grid, ferrini.DENSE, partial(_order_changes, grid)),
+        ),
+        Claim(
+            "A shift of the mechanism between training and test costs performance.",
+            f"Holds if the mean fall is clearly above 0; else not reproduced if clearly below "
+            f"{MARGIN}.",
+            *(shift, ferrini.DENSE, partial(_shift_hurts, shift)),
+        ),
+        Claim(
+            "GNNmim stays competitive under that shift.",
+            *(competes, shift, ferrini.DENSE, partial(_gnnmim_competes, shift, "macro-F1")),
+        ),
+    ]

@@ -1,0 +1,53 @@
+"""F1 against μ when whole nodes lose their features: sparse graphs above dense ones."""
+
+from functools import partial
+
+import streamlit as st
+
+from gmdash.charts import boards as charts
+from gmdash.charts import style
+from gmdash.datasets import DATASETS
+from gmdash.grids import egs, ferrini
+from gmdash.grids.board import Board
+from gmdash.methods import METHODS
+from gmdash.ui import boards
+from gmdash.ui.benchmarks.subset import View, subset
+from gmdash.ui.chart import chart
+from gmdash.ui.controls import Controls
+from gmdash.ui.link import Link
+from gmdash.ui.live import Results
+
+
+def choose(controls: Controls, label: str) -> View:
+    datasets = subset(controls, DATASETS, ferrini.SPARSE + ferrini.DENSE)
+    board = ferrini.row_loss(datasets, subset(controls, METHODS, ferrini.ON_SPARSE))
+    return board.runs, partial(_view, controls.link, label, board)
+
+
+def _view(link: Link, label: str, board: Board, results: Results) -> None:
+    points = {
+        at: {row: board.cells[row, at].curve(results) for row in board.rows} for at in board.columns
+    }
+    means = [p.mean for own in points.values() for curve in own.values() for p in curve.values()]
+    span = [min(means, default=0) - 0.04, 1.02]
+    chart("legend", style.legend(board.rows), "The methods' colours", 34)
+    kinds = {
+        "Sparse word counts": [at for at in board.columns if at[0] in egs.GRAPHS],
+        "Dense measurements": [at for at in board.columns if at[0] not in egs.GRAPHS],
+    }
+    help = (
+        "Under s-mcar, a share μ of the nodes lose all their features. Means with 95% bands, over "
+        "three seeds on cora, citeseer and pubmed and five elsewhere. All panels share one scale."
+    )
+    for title, columns in kinds.items():
+        if not columns:
+            continue
+        with st.card(title, help=help), st.grid(min(4, max(3, len(columns))), min_column_width=210):
+            for at in columns:
+                with st.container(gap="xxsmall"):
+                    heading = {"text": at[0], "font": {"size": 14}}
+                    figure = charts.curves(points[at], span, showlegend=False, title=heading)
+                    chart(f"curves-{at[0]}", figure, f"Macro-F1 against μ on {at[0]}", 235)
+                    runs = [run for row in board.rows for run in board.cells[row, at].runs]
+                    boards.offer_missing(link, label, at[0], runs, results)
+    boards.downloads("s-mcar", [ferrini.by_rate(board)], results)

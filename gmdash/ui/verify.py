@@ -1,0 +1,62 @@
+"""Where a page's results come from, and checking the atlas's on this machine."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+
+import streamlit as st
+
+from gmdash.experiments.engine import Engine
+from gmdash.experiments.job import duration
+from gmdash.experiments.task import Result, Task
+from gmdash.grids import cost
+
+SAMPLE = 10
+ROUNDING = 1e-9
+
+
+def time_for(engine: Engine, tasks: Sequence[Task]) -> str:
+    """Such as `roughly 3 min`; empty if nothing like them was ever timed."""
+    seconds = cost.seconds(engine.store.atlas, tasks)
+    return "" if seconds is None else f"roughly {duration(seconds / engine.pool.size)}"
+
+
+def origins(engine: Engine, tasks: Sequence[Task], results: Mapping[str, Result]) -> str:
+    """Empty if the atlas has no part in them."""
+    shipped = sum(result.shipped for result in results.values())
+    own = [t for t in tasks if (r := results.get(t.key)) and not (r.shipped or r.error)]
+    differences = [
+        abs(results[key].values["f1"] - theirs.values["f1"])
+        for key, theirs in engine.store.atlas.results(own).items()
+    ]
+    if not (shipped or differences):
+        return ""
+    counts = {"the atlas": shipped, "this machine": len(own)}
+    text = f"results: {', '.join(f'{n:,} from {origin}' for origin, n in counts.items() if n)}."
+    if differences:
+        equal = sum(difference < ROUNDING for difference in differences)
+        text += f" Verified: {equal:,} of {len(differences):,} runs give the atlas's macro-F1"
+        if equal < len(differences):
+            text += f"; the others differ by up to {max(differences):.3f}"
+        text += "."
+    return text
+
+
+def verify(
+    engine: Engine, shipped: Sequence[Task], start: Callable[[Sequence[Task]], None]
+) -> None:
+    help = "Recompute results that came with gmdash, and compare."
+    with st.popover("Verify", icon=":material/fact_check:", help=help, key="verify"):
+        st.caption(
+            f"{len(shipped):,} results here come from the atlas, which ships with gmdash. A "
+            "recomputed one takes its place. Another processor rounds differently, which can move "
+            "a single run by a few test nodes."
+        )
+        if len(shipped) > SAMPLE:
+            st.button(
+                f"Verify {SAMPLE} runs picked at random",
+                key="verify-some",
+                on_click=lambda: start(random.sample(shipped, SAMPLE)),
+            )
+        time = time_for(engine, shipped)
+        label = f"Verify all {len(shipped):,}" + f" ({time})" * bool(time)
+        st.button(label, key="verify-all", on_click=start, args=(shipped,))

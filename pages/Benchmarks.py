@@ -1,0 +1,5 @@
+"""The Benchmarks page."""
+
+from gmdash.ui import benchmarks
+
+benchmarks.show()

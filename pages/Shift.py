@@ -1,0 +1,5 @@
+"""The Shift page."""
+
+from gmdash.ui import shift
+
+shift.show()
