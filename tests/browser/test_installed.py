@@ -41,8 +41,9 @@ def test_installed(how, page, tmp_path, home):
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     located = [sys.executable, "-c", "from gmdash.cli.serve import _script; print(_script())"]
     assert subprocess.check_output(located, text=True, **options).startswith(str(site))
-    trained = subprocess.check_output([*gmdash, "run", "--rate=0.5", "--seeds=1"], **options)
-    assert trained.split()[-1] == b"ok"
+    run = [*gmdash, "run", "--rate=0.5", "--seeds=1"]
+    assert subprocess.check_output(run, **options).split()[-2:] == [b"ok", b"atlas"]
+    assert subprocess.check_output([*run, "--fresh"], **options).split()[-2:] == [b"ok", b"local"]
 
     with served([*gmdash, "--no-browser"], **options) as (server, url):
         sockets = server.net_connections()

@@ -162,7 +162,9 @@ def test_no_worker_outlives_the_command(home, ending):
 PAGES = ", ".join(f"gmdash.ui.{title.lower()}" for title in frame.PAGES)
 
 
-@pytest.mark.parametrize(("modules", "unwanted"), [(PAGES, "torch"), ("gmdash.cli", "streamlit")])
+@pytest.mark.parametrize(
+    ("modules", "unwanted"), [(PAGES, "torch"), (PAGES, "numba"), ("gmdash.cli", "streamlit")]
+)
 def test_heavy_imports_wait_until_needed(modules, unwanted):
     code = f"import sys, {modules}; sys.exit('{unwanted}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

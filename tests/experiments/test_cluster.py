@@ -89,7 +89,7 @@ def test_results_equal_local_ones_and_the_graph_is_sent_along(engine, cluster, m
 
 
 def test_the_command_line(engine, cluster, home):
-    command = [*GMDASH, "run", "--rate=0.5", "--seeds=2", "--set=epochs=5", "--format=csv"]
+    command = [*GMDASH, "run", "--rate=0.45", "--seeds=2", "--set=epochs=5", "--format=csv"]
     there = subprocess.check_output([*command, f"--scheduler={cluster.address}"], text=True)
     assert [row["status"] for row in csv.DictReader(there.splitlines())] == ["ok", "ok"]
     assert subprocess.check_output(command, text=True) == there  # now from the local store

@@ -7,6 +7,7 @@ import torch
 from gmdash.methods.by_hand import gcnmf, goodie
 from gmdash.methods.by_hand.fairac import HeadLearner
 from gmdash.methods.by_hand.gspn import GspnLearner
+from gmdash.methods.by_hand.repulsion import repulsion
 from gmdash.methods.fairac import FairAc, Head
 from gmdash.methods.gcnmf import Mixture, MixtureNetwork
 from gmdash.methods.goodie import Goodie, GoodieNetwork
@@ -50,8 +51,7 @@ def test_gcnmf(x, dropout, monkeypatch):
 
 @pytest.mark.parametrize("temperature", [0.01, 0.5])
 @pytest.mark.parametrize("limit", [0, 1000], ids=["by class", "by node"])
-def test_goodie(limit, temperature, monkeypatch):
-    monkeypatch.setattr(goodie, "BLOCK_CELLS", 1)
+def test_goodie(limit, temperature):
     method = Goodie(node_loss_up_to=limit, temperature=temperature, contrast=0.7, lr=0.001)
     agree(
         lambda: GoodieNetwork(method, PROBLEM, "cpu"), goodie.GoodieLearner, GAPPY, method.schedule
@@ -71,3 +71,16 @@ def test_fairac(dropout):
 def test_gspn(layers):
     method = Gspn(layers=layers, components=4, weight_decay=0.01)
     agree(lambda: GspnNetwork(method, PROBLEM, GAPPY, "cpu"), GspnLearner, GAPPY, method.schedule)
+
+
+@pytest.mark.parametrize("temperature", [1, 0.001], ids=["symmetric", "row by row"])
+def test_repulsion(temperature):
+    z = torch.nn.functional.normalize(torch.tensor(RNG.normal(size=(200, 6)))).requires_grad_()
+    weights, grad = RNG.random(200, np.float32), np.zeros((200, 6), np.float32)
+    expected = torch.tensor(weights, dtype=float) @ (
+        (z @ z.T / temperature).fill_diagonal_(-torch.inf).logsumexp(1)
+    )
+    expected.backward()
+    found = repulsion(z.detach().float().numpy(), weights, temperature, grad)
+    assert found == pytest.approx(expected.item(), rel=1e-5)
+    np.testing.assert_allclose(grad, z.grad * temperature, atol=2e-4)

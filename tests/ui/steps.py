@@ -1,4 +1,7 @@
+import json
 import re
+
+import plotly.graph_objects as go
 
 from tests.support import until
 
@@ -19,3 +22,9 @@ def control(widgets, key):
     """A widget by its key, whatever count of replacements that has come to end in."""
     (found,) = (w for w in widgets if re.fullmatch(rf"{re.escape(key)}(:\d+)?", w.key))
     return found
+
+
+def figures(app):
+    """Every chart on the page, each checked by Plotly's own validators."""
+    mounted = (json.loads(element.proto.json) for element in app.get("bidi_component"))
+    return {data["name"]: go.Figure(data["figure"]) for data in mounted}

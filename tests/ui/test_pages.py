@@ -1,21 +1,12 @@
-import json
-
-import plotly.graph_objects as go
 import pytest
 
 from gmdash.datasets.source import _load
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
 from tests.support import until
-from tests.ui.steps import control, notices, run_to_the_end
+from tests.ui.steps import control, figures, notices, run_to_the_end
 
 TINY = {"synthetic.nodes": "60", "epochs": "3"}
-
-
-def figures(app):
-    """Every chart on the page, each checked by Plotly's own validators."""
-    mounted = (json.loads(element.proto.json) for element in app.get("bidi_component"))
-    return {data["name"]: go.Figure(data["figure"]) for data in mounted}
 
 
 def test_explore_shows_the_bound_at_once_and_convergence_with_egs(open_page, engine):

@@ -1,4 +1,4 @@
-"""GOODIE's training step. Its node-level loss takes the similarities a block of rows at a time."""
+"""GOODIE's training step."""
 
 import numpy as np
 from numba import float32
@@ -7,11 +7,10 @@ from gmdash.arrays import Floats
 from gmdash.kernels import functions, learning, simd
 from gmdash.kernels.dense import ADD, empty, product
 from gmdash.kernels.fixed import fixed
+from gmdash.methods.by_hand.repulsion import repulsion
 from gmdash.methods.goodie import LEAK, GoodieNetwork
 from gmdash.training import Training
 from gmdash.training.by_hand import HandLearner, column_sums, gradient, value
-
-BLOCK_CELLS = 1 << 16  # similarities held at once, which the cache holds
 
 _MATRIX, _VECTOR = float32[:, ::1], simd.written(float32, 1)
 
@@ -69,7 +68,9 @@ def _normalise(z: Floats) -> tuple[Floats, Floats]:
 
 
 def _normalise_backward(unit: Floats, lengths: Floats, grad: Floats) -> Floats:
-    return (grad - unit * np.einsum("nh,nh->n", unit, grad)[:, None]) / lengths
+    grad -= unit * np.einsum("nh,nh->n", unit, grad)[:, None]
+    grad /= lengths
+    return grad
 
 
 class GoodieLearner(HandLearner):
@@ -133,18 +134,7 @@ class GoodieLearner(HandLearner):
         grad = product(self.weighted_members.T, -2 * self.per_pair * sums)
         grad += 2 * self.with_itself * unit
         attraction = -float(np.vdot(grad, unit)) / 2 / temperature
-
-        nodes, rows = len(unit), max(96, BLOCK_CELLS // len(unit) // 6 * 6)
-        others, weights = np.ascontiguousarray(unit.T) / temperature, self.against_all[:, None]
-        block, log_sums = empty(rows, nodes), empty(nodes)
-        for start in range(0, nodes, rows):
-            at = slice(start, start + rows)
-            shares = product(unit[at], others, block[: len(unit[at])])
-            shares.ravel()[start :: nodes + 1] = -1e30
-            functions.softmax_rows(shares, log_sums[at])
-            grad[at] += weights[at] * product(shares, unit)
-            product(shares.T, weights[at] * unit[at], grad, ADD)
-        loss = float(self.against_all @ log_sums) - attraction
+        loss = repulsion(unit, self.against_all, temperature, grad) - attraction
         return loss, _normalise_backward(unit, lengths * temperature, grad)
 
     def _class_loss(self) -> tuple[float, Floats]:

@@ -1,0 +1,52 @@
+import csv
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import drawn, points, press
+
+
+def click_cell(page, row, column, rows=12, columns=20):
+    area = page.locator('[data-chart="grid"] .nsewdrag').bounding_box()
+    x, y = area["width"] * (column + 0.5) / columns, area["height"] * (row + 0.5) / rows
+    page.mouse.move(area["x"] + x - 2, area["y"] + y)
+    page.mouse.click(area["x"] + x, area["y"] + y, delay=100)
+
+
+def test_from_a_cell_of_the_grid_to_explore(page, url):
+    page.goto(f"{url}/Benchmarks")
+    drawn(page, "cell")
+    click_cell(page, 7, 6)
+    card = page.locator(".st-key-cell")
+    expect(card).to_contain_text("pcfi on air under s-mcar")
+    expect(page).to_have_url(re.compile("cell_method=pcfi"))
+    area = re.search(r"AUC (0\.\d+ ± 0\.\d+)", card.inner_text())[1]
+
+    with page.expect_download() as download:
+        press(page, "download-csv")
+    rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
+    (row,) = (r for r in rows if (r["row"], r["group"], r["column"]) == ("pcfi", "air", "s-mcar"))
+    assert (len(rows), f"{float(row['mean']):.3f} ± {float(row['margin']):.3f}") == (240, area)
+
+    page.get_by_role("link", name="Open in Explore").click()
+    expect(page.locator(".st-key-scores tr", has_text="pcfi")).to_contain_text(area)
+    drawn(page, "slice")
+
+
+def test_an_absent_cell_fills_in_live(page, url):
+    page.goto(f"{url}/Benchmarks?dataset=breast-cancer&method=fp&method=random")
+    drawn(page, "cell")
+    click_cell(page, 1, 2, rows=2, columns=5)
+    card = page.locator(".st-key-cell")
+    expect(card).to_contain_text("Not computed yet")
+    press(page, "compute-cell")
+    expect(card).to_contain_text("Origin: this machine")
+    assert points(page, "cell", more_than=21) == 22
+
+
+def test_claims_and_the_shift_are_there_at_once(page, url):
+    page.goto(f"{url}/Benchmarks")
+    page.get_by_text("Claims", exact=True).click()
+    expect(page.locator(".st-key-claims-F")).to_contain_text("gnnmim's lead in mean AUC")
+    page.get_by_role("link", name="Shift").click()
+    assert points(page, "dots-tadpole-1", more_than=47) == 48

@@ -1,0 +1,68 @@
+import pytest
+
+from gmdash.grids import ferrini
+from gmdash.ui.benchmarks import VIEWS
+from tests.support import until
+from tests.ui.steps import control, figures, notices
+
+
+@pytest.mark.parametrize(
+    ("page", "view"),
+    [*(("Benchmarks", view) for view in VIEWS), ("Shift", "dots"), ("Shift", "crossed")],
+)
+def test_each_view_shows_the_atlas_with_no_dataset_at_hand(
+    open_page, monkeypatch, home, page, view
+):
+    monkeypatch.delenv("GMDASH_DATA")
+    app = open_page(page, view=view)
+    assert not app.error
+    assert any("from the atlas" in caption.value for caption in app.caption)
+    assert view == "claims" or all(figure.data for figure in figures(app).values())
+    assert not (home / "data").exists()
+
+
+def test_explore_has_results_before_any_click(open_page):
+    found = figures(open_page())
+    assert len(found["f1"].data[1].y) == 11
+    assert found["loss"].data
+    assert len(found["slice"].layout.shapes) == 2
+
+
+def test_an_absent_cell_is_estimated_then_computed_and_joins_the_ranking(open_page, engine):
+    subset = {"dataset": "breast-cancer", "mechanism": "u-mcar", "method": ["median", "fp", "zero"]}
+    assert "median" in open_page("Benchmarks", view="rankings", **subset).info[0].value
+    app = open_page("Benchmarks", **subset)
+    assert figures(app)["grid"].data[0].text[0][0] == "–"
+    button = app.button(key="compute-cell")
+    assert button.label.startswith("Compute this cell (55 runs, roughly")
+    button.click().run()
+    until(lambda: not engine.jobs[-1].active)
+    texts = [row[0] for row in figures(app.run())["grid"].data[1].text]
+    assert [text.endswith("•") for text in texts] == [True, False, False]
+    app = control(app.segmented_control, "Benchmarks:view").set_value("rankings").run()
+    assert set(figures(app)["ranks"].data[0].y) == set(subset["method"])
+
+
+def test_verify_recomputes_and_compares(open_page, engine):
+    app = open_page("Benchmarks", dataset="breast-cancer", mechanism="s-mcar", method="label-prop")
+    app.button(key="verify-all").click().run()
+    until(lambda: not engine.jobs[-1].active)
+    assert any("Verified: 55 of 55 runs give" in caption.value for caption in app.run().caption)
+
+
+def test_any_shift_can_be_chosen(open_page):
+    app = open_page(
+        "Shift", mechanism="s-mcar", rate="0.2", test_mechanism="mar", test_rate=["0,33", "0.1"]
+    )
+    assert not notices(app)
+    found = figures(app)
+    assert len(found) == len(ferrini.DENSE)  # no MNAR, so no strong preset beside them
+    assert [t.name for t in found["dots-air-0"].data] == ["no shift", "mar at 0.1", "mar at 0.33"]
+    assert "cannot be 50" in notices(open_page("Shift", test_rate="50"))
+
+
+@pytest.mark.parametrize("page", ["Benchmarks", "Shift"])
+def test_an_empty_subset_and_an_unknown_view(open_page, page):
+    app = open_page(page, method="", view="best")
+    assert app.info[0].value == "Pick at least one of each."
+    assert "Unknown view 'best'" in notices(app)
