@@ -28,6 +28,13 @@ class Estimate:
     def excludes_zero(self) -> bool:
         return self.margin is not None and abs(self.mean) > self.margin
 
+    def clearly_positive(self, tests: int) -> bool:
+        """With Bonferroni's correction for being one of so many tests."""
+        if self.margin is None:
+            return False
+        wider = stdtrit(self.count - 1, 1 - 0.025 / tests) / stdtrit(self.count - 1, 0.975)
+        return bool(self.mean > wider * self.margin)
+
     def text(self, sign: str = "") -> str:
         margin = "" if self.margin is None else f" ± {self.margin:.3f}"
         return f"{self.mean:{sign}.3f}{margin}".replace("-", "−")

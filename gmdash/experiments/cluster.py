@@ -2,20 +2,20 @@
 
 Batches and graphs go out through the scheduler, and results come back to this machine's store, so
 the workers need neither a shared disk nor a network beyond the cluster. Dask itself repeats a batch
-whose worker died. Only a batch's return value is stored; streamed points are for watching.
+whose worker died. A unit can thus arrive twice, and only its first arrival counts.
 """
 
 import logging
 import math
 import pickle
-import threading
 import time
 import uuid
 import warnings
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from gmdash.datasets import Source
@@ -25,7 +25,7 @@ from gmdash.experiments.pool import KILLED, Finished
 from gmdash.experiments.task import Curves
 from gmdash.experiments.working import Batch, extend, failed
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS = FETCH_SECONDS = 5
 POLL_SECONDS = 0.1
 CENSUS_SECONDS = 2
 
@@ -52,15 +52,15 @@ class Cluster:
                 "give the address that it prints."
             ) from None
         self.topic = f"gmdash-{uuid.uuid4().hex}"
-        self.listeners: dict[str, Callable[[Any], None]] = {}
+        self.inboxes: dict[str, SimpleQueue[Any]] = {}  # by the name of a batch
         self.client.subscribe_topic(self.topic, self._hear)
         self._workers: list[dict[str, Any]] = []
         self._counted = -math.inf
 
     async def _hear(self, event: tuple[float, Any]) -> None:
-        name, *news = event[1]
-        if listener := self.listeners.get(name):
-            listener(news)
+        name, news = event[1]
+        if inbox := self.inboxes.get(name):
+            inbox.put(pickle.loads(news))
 
     def _census(self) -> list[dict[str, Any]]:
         """Workers come and go, as a batch system grants and ends their jobs."""
@@ -106,28 +106,36 @@ class Slot:
 
     close = interrupt
 
-    def _wait(self, future: Any, wanted: Callable[[], bool]) -> bool:
-        """Whether it ended while it was wanted."""
-        ended = threading.Event()
-        future.add_done_callback(lambda _: ended.set())
-        while not ended.wait(POLL_SECONDS):
-            if not (self.alive and wanted()):
-                return False
-        if future.status == "cancelled":
-            raise InputError(
-                f"The connection to the scheduler at {self.cluster.address} was lost. "
-                "Finished runs are stored."
-            )
-        return True
+    def _follow(
+        self, future: Any, inbox: SimpleQueue[Any], wanted: Callable[[], bool]
+    ) -> Generator[Any, None, Any]:
+        """Yields what comes into `inbox`. Returns the result, or None once it is not wanted."""
+        future.add_done_callback(lambda _: inbox.put(None))
+        while self.alive and wanted():
+            with suppress(Empty):
+                if (news := inbox.get(timeout=POLL_SECONDS)) is not None:
+                    yield news
+            if future.status == "cancelled":
+                raise InputError(
+                    f"The connection to the scheduler at {self.cluster.address} was lost. "
+                    "Finished runs are stored."
+                )
+            if future.done():
+                with suppress(TimeoutError):  # its worker has just died, and it will be redone
+                    return future.result(FETCH_SECONDS)
+        future.cancel()
+        return None
 
     def wait_until_ready(self) -> dict[str, str]:
         future = self.client.submit(cluster_side.ready, self.cluster.device, pure=False)
-        if not self._wait(future, lambda: True):
-            raise RunError("Stopped while waiting for the cluster's workers.")
         try:
-            self.provenance: dict[str, str] = future.result()
+            next(self._follow(future, SimpleQueue(), lambda: True))
+        except StopIteration as end:
+            self.provenance: dict[str, str] = end.value
         except Exception as error:
             raise InputError(f"The cluster's workers cannot run gmdash. {cause(error)}") from None
+        if not self.provenance:
+            raise RunError("Stopped while waiting for the cluster's workers.")
         return self.provenance
 
     def compute(
@@ -135,40 +143,32 @@ class Slot:
     ) -> Iterator[Finished]:
         from distributed import KilledWorker
 
-        graph, worker = None, None
+        left = set(range(len(batch)))
         try:
-            while isinstance(reply := self._send(batch, graph, worker, curves, wanted), str):
-                graph, worker = _packed(batch[0][0].source), reply
+            for news in self._send(batch, wanted):
+                if isinstance(news, cluster_side.Points):
+                    for index in left:
+                        if news.first:
+                            curves[index].clear()
+                        extend(curves[index], news.increments.get(index, {}))
+                elif (index := news[0].unit) in left:
+                    left.remove(index)
+                    curves[index].update(news[1])
+                    yield news[0]
         except KilledWorker:
-            for index, unit in enumerate(batch):
-                yield Finished(index, failed(unit, KILLED), self.provenance)
-            return
-        for finished, whole in reply or ():
-            curves[finished.unit].clear()
-            curves[finished.unit].update(whole)
-            yield finished
+            for index in sorted(left):
+                yield Finished(index, failed(batch[index], KILLED), self.provenance)
 
     def _send(
         self,
         batch: Batch,
-        graph: bytes | None,
-        worker: str | None,
-        curves: Sequence[Curves],
         wanted: Callable[[], bool],
-    ) -> Any:
-        """The finished units, or the address of a worker that lacks the graph; None if stopped."""
+        graph: bytes | None = None,
+        worker: str | None = None,
+    ) -> Iterator[Any]:
+        """Yields points, and finished units with their whole curves."""
         cluster, name = self.cluster, f"gmdash-{uuid.uuid4().hex}"
-
-        def listen(news: list[Any]) -> None:
-            restarted, increments = news
-            for known in curves if restarted else ():
-                known.clear()
-            for index, more in increments:
-                extend(
-                    curves[index], {n: {m: list(v) for m, v in c.items()} for n, c in more.items()}
-                )
-
-        cluster.listeners[name] = listen
+        inbox = cluster.inboxes[name] = SimpleQueue()
         keys = [task.key for unit in batch for task in unit]
         # As bytes, which Dask passes on without looking inside.
         order = pickle.dumps((batch, keys, graph, cluster.device, cluster.topic, name))
@@ -176,10 +176,12 @@ class Slot:
         try:
             with warnings.catch_warnings(action="ignore"):  # that a graph is a large message
                 future = self.client.submit(cluster_side.compute, order, key=name, **preferred)
-            if self._wait(future, wanted):
-                return future.result()
-            future.cancel()
-            self.client.run(cluster_side.stop, name, on_error="ignore")
-            return None
+            reply = yield from self._follow(future, inbox, wanted)
         finally:
-            del cluster.listeners[name]
+            del cluster.inboxes[name]
+        if reply is None:
+            self.client.run(cluster_side.stop, name, on_error="ignore")
+        elif isinstance(reply, str):  # the address of a worker that lacks the graph
+            yield from self._send(batch, wanted, _packed(batch[0][0].source), reply)
+        else:
+            yield from reply

@@ -4,6 +4,7 @@ import pickle
 import threading
 import zlib
 from dataclasses import replace
+from typing import NamedTuple
 
 from gmdash.datasets.source import is_supplied, supply
 from gmdash.errors import InputError
@@ -16,6 +17,11 @@ FLUSH_SECONDS = 0.25
 # torch's random state and the loaded graphs belong to the process, so it takes one batch at a time.
 _turn = threading.Lock()
 _stops: dict[str, threading.Event] = {}
+
+
+class Points(NamedTuple):
+    first: bool  # of an attempt; one on a worker that died may have come before
+    increments: Increments
 
 
 def ready(device: str) -> dict[str, str]:
@@ -40,7 +46,7 @@ def compute(order: bytes) -> list[tuple[Finished, Curves]] | str:
     curves: list[Curves] = [{} for _ in batch]
 
     def send(increments: Increments) -> None:
-        worker.log_event(topic, (name, not any(curves), list(increments.items())))
+        worker.log_event(topic, (name, pickle.dumps(Points(not any(curves), increments))))
         for index, more in increments.items():
             extend(curves[index], more)
 
@@ -53,6 +59,11 @@ def compute(order: bytes) -> list[tuple[Finished, Curves]] | str:
                 supply(source, replace(pickle.loads(zlib.decompress(graph))))
             provenance = warm_up(device)
             outcomes = perform(batch, provenance["device"], Reporter(send, flag, FLUSH_SECONDS))
-            return [(Finished(i, results, provenance), curves[i]) for i, results in outcomes]
+            ended = []
+            for index, results in outcomes:
+                ended.append((Finished(index, results, provenance), curves[index]))
+                if len(ended) < len(batch):  # so that a stop does not lose it
+                    worker.log_event(topic, (name, pickle.dumps(ended[-1])))
+            return ended
     finally:
         _stops.pop(name, None)

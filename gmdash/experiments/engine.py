@@ -9,6 +9,7 @@ import math
 import threading
 import time
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any, Self
 
 from gmdash.datasets.download import fetch
@@ -17,15 +18,16 @@ from gmdash.experiments.job import Job, duration
 from gmdash.experiments.local import LocalPool, cores
 from gmdash.experiments.pool import Pool, Worker
 from gmdash.experiments.store import Store
-from gmdash.experiments.task import Curves, Result, Task
+from gmdash.experiments.task import WORKER_BYTES, Curves, Result, Task
 
 ENDED_JOBS_KEPT = 20
+GPU_WORKERS = 4  # by default; each takes GPU memory just by being there
 
 
 def open_pool(workers: int | None, device: str = "auto", scheduler: str | None = None) -> Pool:
     """A cluster if there is a scheduler; else local workers, by default one per core."""
     if scheduler is None:
-        return LocalPool(workers or cores(), device)
+        return LocalPool(workers or cores(), device, workers or GPU_WORKERS)
     if workers:
         raise InputError("--workers is for this machine. With --scheduler, leave it out.")
     from gmdash.experiments.cluster import Cluster
@@ -189,9 +191,13 @@ class Engine:
                 for job in sorted(running, key=lambda job: job.served):
                     if not (batch := job.next_batch(device, free)):
                         continue
-                    needed = max(job.memory[unit[0].key] for unit in batch)
-                    if needed + sum(self._reserved.values()) > room:
+                    # On a GPU the units of a batch are in memory together, and else in turn.
+                    sizes = (job.memory[unit[0].key] - WORKER_BYTES for unit in batch)
+                    totals = accumulate(sizes, None if device == "cuda" else max)
+                    left = room - sum(self._reserved.values()) - WORKER_BYTES
+                    if not (fitting := [total for total in totals if total <= left]):
                         break  # later jobs wait too, or they could keep this one out for ever
+                    batch, needed = batch[: len(fitting)], WORKER_BYTES + fitting[-1]
                     self._reserved[worker] = needed
                     curves: list[Curves] = [{} for _ in batch]
                     for unit, own in zip(batch, curves, strict=True):

@@ -5,6 +5,7 @@ increments and finished units, and DONE.
 """
 
 import importlib
+import math
 import os
 import queue
 import signal
@@ -50,26 +51,38 @@ class Ready:
 class LocalPool:
     shares_memory = True
 
-    def __init__(self, size: int, device: str = "auto") -> None:
-        self.size, self.device = size, device
+    def __init__(self, size: int, device: str = "auto", most_on_gpu: float = math.inf) -> None:
+        self.size, self.device, self.most_on_gpu = size, device, most_on_gpu
+        self._on_gpu: list[Process] = []
         self.memory: float = psutil.virtual_memory().total
-        self.label = f"{size} worker{'s' * (size > 1)}"
+
+    @property
+    def label(self) -> str:
+        return f"{self.size} worker{'s' * (self.size > 1)}"
 
     def worker(self) -> "Process":
-        return Process(self.device)
+        return Process(self)
+
+    def admit_to_gpu(self, worker: "Process") -> None:
+        """Only a started worker knows whether there is a GPU. Those too many are then let go."""
+        self.size = int(min(self.size, self.most_on_gpu))
+        self._on_gpu.append(worker)
+        if [other for other in self._on_gpu if not other.closed].index(worker) >= self.size:
+            raise RunError("The GPU has all its workers.")
 
     def close(self) -> None:
         """Its workers are closed one by one."""
 
 
 class Process:
-    def __init__(self, device: str) -> None:
+    def __init__(self, pool: LocalPool) -> None:
         from loky.backend.process import LokyProcess
 
+        self.pool, self.closed = pool, False
         self._pipe, theirs = Pipe()
         # Unlike multiprocessing's, loky's processes do not run the Streamlit script again.
         self.process = LokyProcess(
-            target=_serve, args=(theirs, device), env=ENVIRONMENT, daemon=True
+            target=_serve, args=(theirs, pool.device), env=ENVIRONMENT, daemon=True
         )
         self.process.start()
         theirs.close()
@@ -82,6 +95,8 @@ class Process:
         if ready.problem:
             raise InputError(ready.problem)
         self.provenance = ready.provenance
+        if self.provenance["device"] == "cuda":
+            self.pool.admit_to_gpu(self)
         return ready.provenance
 
     def compute(
@@ -117,6 +132,7 @@ class Process:
         self.process.terminate()
 
     def close(self) -> None:
+        self.closed = True
         self.process.terminate()
         self.process.join()
 

@@ -104,7 +104,8 @@ class Store:
         tasks = list(tasks)
         rows = self._select("outcome, error", tasks)
         own = {key: Result(json.loads(outcome), error) for key, outcome, error in rows}
-        return self.atlas.results(task for task in tasks if task.key not in own) | own
+        # Here too, a failure never replaces a success.
+        return own | self.atlas.results(t for t in tasks if t.key not in own or own[t.key].error)
 
     def curves(self, tasks: Iterable[Task]) -> dict[str, Curves]:
         tasks = list(tasks)

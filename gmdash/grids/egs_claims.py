@@ -26,8 +26,8 @@ OVER_ABLATIONS = {
     "si": (0.9, 2.92),
 }
 _REACHES = (
-    "Holds if the gain is clearly above 0 and its interval reaches the published one; not "
-    "reproduced if the interval lies below that."
+    "Not reproduced if the interval lies below the published gain. Else it holds if the gain is "
+    "clearly above 0, and at least three quarters of the published one."
 )
 
 
@@ -39,7 +39,8 @@ def _gain(board: Board, other: str, published: float, entries: Entries) -> Findi
     if not (columns := whole_datasets(board, entries, [SCALED, other])):
         return NOT_COMPUTED
     gain = lead(entries, SCALED, other, columns, 100)
-    verdict = decide(gain.low > 0 and gain.high >= published, gain.high < published)
+    short = gain.high < published
+    verdict = decide(not short and gain.low > 0 and gain.mean >= 0.75 * published, short)
     names = ", ".join(dict.fromkeys(name for name, _ in columns))
     return Finding(verdict, f"{_points(gain)}, on {names}.", groups(columns))
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import permutations
 
 from gmdash.grids import ferrini
-from gmdash.grids.board import Board, Column
+from gmdash.grids.board import Board
 from gmdash.grids.claims import (
     NOT_COMPUTED,
     Claim,
@@ -55,8 +55,12 @@ def _sparse_hides_the_damage(board: Board, entries: Entries) -> Finding:
 def _no_method_wins_everywhere(board: Board, entries: Entries) -> Finding:
     if not (columns := whole_datasets(board, entries, PUBLISHED)):
         return NOT_COMPUTED
+    tests = (len(PUBLISHED) - 1) * len(columns)
     beaten = {
-        row: sum(any(lead(entries, o, row, [at]).low > 0 for o in PUBLISHED) for at in columns)
+        row: sum(
+            any(lead(entries, other, row, [at]).clearly_positive(tests) for other in PUBLISHED)
+            for at in columns
+        )
         for row in PUBLISHED
     }
     leaders = {max(PUBLISHED, key=lambda row: entries[row, at].estimate.mean) for at in columns}
@@ -85,23 +89,20 @@ def _order_changes(board: Board, entries: Entries) -> Finding:
     if not (covered := groups(whole_datasets(board, entries, PUBLISHED))):
         return NOT_COMPUTED
 
-    def clear_sign(pair: tuple[str, str], at: Column) -> int:
-        own = lead(entries, *pair, [at])
-        return (own.low > 0) - (own.high < 0)
-
-    swaps = {
-        name: sum(
-            clear_sign(pair, (name, "u-mcar")) * clear_sign(pair, (name, mechanism)) < 0
-            for pair in combinations(PUBLISHED, 2)
-            for mechanism in ("fd-mnar", "cd-mnar")
+    def swaps(name: str, tests: int) -> int:
+        return sum(
+            lead(entries, first, second, [(name, "u-mcar")]).clearly_positive(tests)
+            and lead(entries, second, first, [(name, mechanism)]).clearly_positive(tests)
+            for first, second, mechanism in cases
         )
-        for name in ferrini.DENSE
-        if name in covered
-    }
-    listed = ", ".join(f"{count} on {name}" for name, count in swaps.items())
-    affected = sum(count > 0 for count in swaps.values())
-    verdict = decide(2 * affected >= len(swaps), not affected)
-    return Finding(verdict, f"Pairs of methods that clearly swap places: {listed}.", covered)
+
+    cases = [(*pair, m) for pair in permutations(PUBLISHED, 2) for m in ("fd-mnar", "cd-mnar")]
+    names = [name for name in ferrini.DENSE if name in covered]
+    firm, loose = ({name: swaps(name, tests) for name in names} for tests in (len(cases) // 2, 1))
+    listed = ", ".join(f"{firm[name]} ({loose[name]}) on {name}" for name in names)
+    verdict = decide(2 * sum(map(bool, firm.values())) >= len(names), not any(loose.values()))
+    measured = f"Pairs of methods that clearly swap places (uncorrected in brackets): {listed}."
+    return Finding(verdict, measured, covered)
 
 
 def _shift_hurts(board: Board, entries: Entries) -> Finding:
@@ -133,8 +134,8 @@ def claims() -> list[Claim]:
         ),
         Claim(
             "No method wins on every dataset and under every mechanism.",
-            "Holds if each method is clearly beaten in some column of the AUC grid; not "
-            "reproduced if one leads in all.",
+            "Holds if each method is clearly beaten in some column of the AUC grid, with "
+            "Bonferroni's correction; not reproduced if one leads in all.",
             *(grid, ferrini.DENSE, partial(_no_method_wins_everywhere, grid)),
         ),
         Claim(
@@ -144,7 +145,8 @@ def claims() -> list[Claim]:
         Claim(
             "Results under MCAR do not carry over to realistic mechanisms.",
             "Holds if two methods clearly swap places between u-mcar and an MNAR mechanism on at "
-            "least half the datasets; not reproduced if on none.",
+            "least half the datasets, with Bonferroni's correction; not reproduced if on none "
+            "even without it.",
             *(grid, ferrini.DENSE, partial(_order_changes, grid)),
         ),
         Claim(

@@ -27,8 +27,14 @@ def place(sweep: Sweep) -> Placed:
     """A method whose runs are not the grid's own gets a row of its own."""
     board, name, mechanism = _slice(sweep), sweep.source.dataset.name, sweep.gaps.mechanism
     columns = {at: (cell.rates, cell.measure) for (_, at), cell in board.cells.items()}
+    grid, differences = next(iter(board.cells.values())), []
     if name not in egs.GRAPHS:
         columns = {(name, mechanism.name): (STANDARD_RATES, "f1")}
+    elif mechanism.name != grid.mechanism.name:
+        differences.append(mechanism.name)
+    if sweep.splitter.name != grid.splitter.name:
+        differences.append(sweep.splitter.name)
+    yours = ", ".join(["yours", *differences])
     cells, own = dict(board.cells), []
     network = sweep.seeds, sweep.splitter, sweep.backbone, sweep.training
     for method in sweep.methods:
@@ -36,6 +42,6 @@ def place(sweep: Sweep) -> Placed:
             if set(rates) <= {*STANDARD_RATES, sweep.gaps.rate}:
                 cell = Cell(sweep.source, mechanism, rates, method, *network, measure=measure)
                 same = (method.name, at) in cells and cells[method.name, at].runs == cell.runs
-                own.append((method.name if same else f"{method.name} (yours)", at))
+                own.append((method.name if same else f"{method.name} ({yours})", at))
                 cells[own[-1]] = cell
     return Placed(Board(board.title, cells), own)

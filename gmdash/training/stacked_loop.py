@@ -35,24 +35,25 @@ class Trained:
 class Replayed:
     """A step that, on a GPU, is soon captured as a CUDA graph and from then on only replayed."""
 
-    def __init__(self, step: Callable[[], None], device: str) -> None:
-        self.step, self.calls = step, 0
+    def __init__(self, device: str) -> None:
+        self.calls = 0
         self.stream = torch.cuda.Stream() if device == "cuda" else None
 
-    def __call__(self) -> None:
+    def __call__(self, step: Callable[[], None]) -> None:
+        """The step is not kept: a reference cycle would hold on to a dead stack's memory."""
         self.calls += 1
         if self.stream is None:
-            self.step()
+            step()
         elif self.calls <= EAGER_STEPS:
             self.stream.wait_stream(torch.cuda.current_stream())
             with torch.cuda.stream(self.stream):
-                self.step()
+                step()
             torch.cuda.current_stream().wait_stream(self.stream)
         else:
             if self.calls == EAGER_STEPS + 1:
                 self.graph = torch.cuda.CUDAGraph()
                 with torch.cuda.graph(self.graph, stream=self.stream):
-                    self.step()  # recorded, not run
+                    step()  # recorded, not run
             self.graph.replay()
 
 
@@ -71,7 +72,7 @@ class Race:
         count = len(self.kept)
         self.offsets = self.cursor.new_zeros(CHUNK, count, len(self.stack.pools))
         self.points = self.standing.new_zeros(CHUNK, count, 3)  # loss, validation loss, F1
-        self.advance = Replayed(self.epoch, self.stack.device)
+        self.advance = Replayed(self.stack.device)
 
     def epoch(self) -> None:
         stack, training = self.stack, self.stack.form.training
@@ -105,7 +106,7 @@ class Race:
         self.offsets[:epochs] = self.stack.offsets(epochs)
         self.cursor.zero_()
         for _ in range(epochs):
-            self.advance()
+            self.advance(self.epoch)
         return self.points[:epochs].transpose(0, 1).tolist(), self.standing.tolist()
 
     def select(self, places: list[int]) -> None:

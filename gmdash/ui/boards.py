@@ -40,7 +40,9 @@ def offer_missing(
     if missing:
         engine = service.engine()
         under_way = len(engine.waiting(missing)) == len(missing)
-        size = ", ".join(filter(None, [f"{len(missing):,} runs", time_for(engine, missing)]))
+        size = ", ".join(
+            filter(None, [f"{len(missing):,} runs", time_for(engine, missing, guess=True)])
+        )
         st.button(
             f"Computing: {size} to go" if under_way else f"Compute {what} ({size})",
             key=f"compute-{name}",

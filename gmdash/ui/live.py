@@ -137,7 +137,11 @@ def _bar(
     st.caption(" · ".join(filter(None, notes)))
     if own and own[-1].error and not complete:
         st.error(literal(own[-1].error), icon=":material/error:")
-    failures = Counter((t.family, r.error) for t in tasks if (r := results.get(t.key)) and r.error)
+    # A recomputation that failed leaves the earlier result in place, and only its job knows.
+    causes = {key: r.error for key, r in results.items() if r.error} | (
+        own[-1].failures if own else {}
+    )
+    failures = Counter((task.family, causes[task.key]) for task in tasks if task.key in causes)
     if failures:
         lines = (
             f"{count} failed ({family}): {why}" for (family, why), count in failures.most_common(5)

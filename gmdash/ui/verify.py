@@ -14,10 +14,12 @@ SAMPLE = 10
 ROUNDING = 1e-9
 
 
-def time_for(engine: Engine, tasks: Sequence[Task]) -> str:
+def time_for(engine: Engine, tasks: Sequence[Task], guess: bool = False) -> str:
     """Such as `roughly 3 min`; empty if nothing like them was ever timed."""
-    seconds = cost.seconds(engine.store.atlas, tasks)
-    return "" if seconds is None else f"roughly {duration(seconds / engine.pool.size)}"
+    seconds, word = cost.seconds(engine.store.atlas, tasks), "roughly"
+    if seconds is None and guess:
+        seconds, word = cost.seconds(engine.store.atlas, tasks, guess), "at a guess"
+    return "" if seconds is None else f"{word} {duration(seconds / engine.pool.size)}"
 
 
 def origins(engine: Engine, tasks: Sequence[Task], results: Mapping[str, Result]) -> str:
@@ -45,7 +47,12 @@ def verify(
     engine: Engine, shipped: Sequence[Task], start: Callable[[Sequence[Task]], None]
 ) -> None:
     help = "Recompute results that came with gmdash, and compare."
-    with st.popover("Verify", icon=":material/fact_check:", help=help, key="verify"):
+    box = st.popover(
+        "Verify", icon=":material/fact_check:", help=help, key="verify", on_change="rerun"
+    )
+    if not box.open:  # the estimate for a whole grid takes a moment
+        return
+    with box:
         st.caption(
             f"{len(shipped):,} results here come from the atlas, which ships with gmdash. A "
             "recomputed one takes its place. Another processor rounds differently, which can move "

@@ -14,6 +14,7 @@ from gmdash.experiments.engine import Engine, open_pool
 from gmdash.experiments.grid import Grid
 from gmdash.experiments.run import Run
 from gmdash.experiments.store import Store
+from gmdash.methods.egs import Egs
 from gmdash.training import Training
 from gmdash.training.trainer import ignore
 from tests.support import ENDLESS, GMDASH, free_port, small_run, started, until
@@ -103,6 +104,14 @@ def test_curves_stream_and_stop_frees_the_workers(engine):
     engine.stop(job)
     assert finish(engine.submit([small_run(seed=3)])).state == "done"
     assert engine.results(endless) == {}
+
+
+def test_stop_keeps_the_finished_part_of_a_batch(engine):
+    quick, endless = small_run(method=Egs()), small_run(method=Egs(), training=ENDLESS)
+    job = engine.submit([quick, endless])
+    until(lambda: job.finished)
+    engine.stop(job)
+    assert_as_here(engine, [quick])
 
 
 def test_a_worker_with_other_code_is_refused(engine):

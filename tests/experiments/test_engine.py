@@ -1,10 +1,12 @@
 import re
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
 from gmdash.datasets import Source
 from gmdash.datasets.offline import Synthetic
+from gmdash.errors import RunError
 from gmdash.experiments.engine import Engine
 from gmdash.experiments.local import LocalPool
 from gmdash.experiments.run import Gaps, Run
@@ -132,3 +134,14 @@ def test_runs_that_do_not_fit_side_by_side_take_turns(engine, monkeypatch):
     until(lambda: epochs(engine, second))
     engine.stop(jobs[1])
     until(lambda: not engine._live)
+
+
+def test_a_gpu_is_shared_by_few_workers_however_many_cores_there_are():
+    pool, workers = LocalPool(16, most_on_gpu=2), [Mock(closed=False) for _ in range(4)]
+    for worker in workers[:2]:
+        pool.admit_to_gpu(worker)
+    with pytest.raises(RunError):
+        pool.admit_to_gpu(workers[2])
+    workers[0].closed = workers[2].closed = True
+    pool.admit_to_gpu(workers[3])  # in place of one that died
+    assert pool.label == "2 workers"

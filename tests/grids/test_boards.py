@@ -104,6 +104,7 @@ def sweep(dataset, mechanism, rate, *methods, backbone=Gcn, splitter=Stratified,
         (sweep("air", "s-mcar", 0.3, "fp", "vae"), [("fp", "s-mcar"), ("vae (yours)", "s-mcar")]),
         (sweep("air", "s-mcar", 0.3, "fp", backbone=Sage), [("fp (yours)", "s-mcar")]),
         (sweep("air", "mar", 0.3, "fp"), [("fp (yours)", "mar")]),
+        (sweep("photo", "mar", 0.35, "fp"), [("fp (yours, mar, stratified)", "35%")]),
         (sweep("cora", "u-mcar", 0.35, "fp", splitter=PerClass, seeds=3), [("fp", "35%")]),
     ],
 )
@@ -116,14 +117,16 @@ def test_a_sweeps_runs_are_placed_in_its_datasets_slice(question, own):
 def test_time_is_estimated_from_like_runs_or_from_the_yardsticks(tmp_path):
     times = {("air", "fp"): 3, ("air", "mean"): 2, ("tadpole", "mean"): 1, ("tadpole", "vae"): 10}
     atlas = Atlas(tmp_path)
+    timed = {Grid([d], ["u-mcar"], [m], seeds=1).runs()[0]: s for (d, m), s in times.items()}
     atlas.write(
-        {"key": f"{index:032}", "outcome": {"seconds": seconds}}
-        | {"spec": {"dataset": {"name": dataset}, "method": {"name": method}}}
-        for index, ((dataset, method), seconds) in enumerate(times.items())
+        {"key": run.key, "spec": run.identity(), "outcome": {"seconds": seconds}}
+        for run, seconds in timed.items()
     )
 
-    def seconds(method, **more):
-        return cost.seconds(atlas, Grid(["air"], ["u-mcar"], [method], [0.5], **more).runs())
+    def seconds(method, guess=False, **more):
+        return cost.seconds(atlas, Grid(["air"], ["u-mcar"], [method], [0.5], **more).runs(), guess)
 
     assert [seconds("fp"), seconds("fp", test_rates=[0, 0.5]), seconds("vae")] == [15, 15, 100]
     assert seconds("sat") is seconds("fp", settings=["hidden=4096"]) is None
+    assert seconds("fp", backbones=["gat"]) is seconds("fp", settings=["steps=999"]) is None
+    assert seconds("fp", True, backbones=["gat"]) == 15

@@ -1,5 +1,6 @@
 """Each verdict follows from the results: made-up worlds give each of them."""
 
+import numpy as np
 import pytest
 
 from gmdash.grids import egs_claims, ferrini, ferrini_claims
@@ -54,6 +55,7 @@ def shifted(run):
         ("over fp", named("egs", 0.04), HOLDS),
         ("over fp", named("egs", 0.01), FAILS),
         ("over fp", lambda run: named("egs", 0.03 * run.seed)(run), UNCLEAR),
+        ("over fp", lambda run: named("egs", 0.014 + 0.0065 * run.seed)(run), UNCLEAR),
         ("over EGS-si", lambda run: -0.02 * (run.method.variant == "si"), HOLDS),
         ("without λ₁", lambda run: -0.02 * (run.method.variant == "si"), FAILS),
         ("95% hidden", named("egs", -0.05), HOLDS),
@@ -63,6 +65,12 @@ def shifted(run):
 )
 def test_verdict(words, effect, verdict):
     assert row(words, world(effect))["Verdict"] == verdict
+
+
+@pytest.mark.parametrize("words", ["No method wins", "carry over"])
+def test_pure_noise_makes_no_claim_hold(words):
+    rng = np.random.default_rng(0)
+    assert HOLDS not in {row(words, lambda _: rng.normal(0.8, 0.01))["Verdict"] for _ in range(4)}
 
 
 def test_fewer_datasets_make_a_verdict_partial_and_a_half_done_one_does_not_count():

@@ -1,5 +1,6 @@
 """The stack, which a GPU trains, against the tuned path. Without a GPU it runs on the CPU."""
 
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -74,10 +75,12 @@ def test_one_that_diverges_takes_no_other_with_it(device):
 
 
 def test_a_stack_that_runs_out_of_memory_is_split_and_repeats_no_point(monkeypatch):
-    run, sizes = Race.run, []
+    run, sizes, races = Race.run, [], weakref.WeakSet()
 
     def cramped(race, epochs):
         sizes.append(len(race.kept))
+        races.add(race)
+        assert len(races) == 1  # the stack that failed has let go of its memory
         if len(race.kept) > 2 and race.stack.steps > 0:
             raise torch.OutOfMemoryError
         return run(race, epochs)
@@ -108,7 +111,8 @@ def test_an_epoch_can_be_recorded_once_and_replayed():
     for race in (eager, replayed):
         race.offsets[:1] = race.stack.offsets(1)
     eager.epoch()
-    replayed.advance = make_fx(lambda: replayed.epoch())()
+    recording = make_fx(lambda: replayed.epoch())()
+    replayed.advance = lambda step: recording()
     for _ in range(2):
         for found, expected in zip(replayed.run(10), eager.run(10), strict=True):
             np.testing.assert_allclose(found, expected, rtol=1e-5)

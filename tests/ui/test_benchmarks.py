@@ -45,7 +45,8 @@ def test_an_absent_cell_is_estimated_then_computed_and_joins_the_ranking(open_pa
 
 def test_verify_recomputes_and_compares(open_page, engine):
     app = open_page("Benchmarks", dataset="breast-cancer", mechanism="s-mcar", method="label-prop")
-    app.button(key="verify-all").click().run()
+    app.session_state["verify"] = True
+    app.run().button(key="verify-all").click().run()
     until(lambda: not engine.jobs[-1].active)
     assert any("Verified: 55 of 55 runs give" in caption.value for caption in app.run().caption)
 
