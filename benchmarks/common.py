@@ -12,12 +12,12 @@ from statistics import fmean
 from typing import Any, TypeVar
 
 from gmdash.cli.options import Device
-from gmdash.cli.work import compute
 from gmdash.experiments.grid import Grid
 from gmdash.experiments.local import ENVIRONMENT, cores
 from gmdash.experiments.run import Run
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import Result
+from gmdash.experiments.waiting import compute
 from gmdash.grids import ferrini
 
 DENSE_GRAPHS = ferrini.DENSE

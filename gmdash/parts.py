@@ -1,6 +1,7 @@
 """The pieces a run is made of. Each is a frozen value whose fields are its settings."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,6 +12,11 @@ from gmdash.errors import InputError
 def setting(default: Any, title: str, description: str, **limits: Any) -> Any:
     """Declare a setting. Pages and the command line take its label, help and limits from here."""
     return Field(default=default, title=title, description=description, **limits)
+
+
+def slug(text: str) -> str:
+    """A name for a user's part that is safe in a file name, a link, a page and a command."""
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:40].strip("-") or "unnamed"
 
 
 class Settings(BaseModel):
@@ -28,6 +34,11 @@ class Settings(BaseModel):
             return cls(**values)
         except ValidationError as error:
             problem = error.errors()[0]
+            if problem["type"] == "extra_forbidden":
+                known = ", ".join(cls.model_fields) or "none"
+                raise InputError(
+                    f"Unknown setting '{problem['loc'][0]}'. There are: {known}."
+                ) from None
             name = cls.qualify(str(problem["loc"][0]))
             reason = problem["msg"].replace("Input should", "it should").split(", unable")[0]
             raise InputError(f"{name} cannot be {problem['input']}: {reason}.") from None
@@ -59,27 +70,33 @@ P = TypeVar("P", bound=Part)
 
 
 class Registry(Generic[P]):
-    """The parts of one kind, by name."""
+    """The parts of one kind, by name. `more` gives those that a user has added."""
 
-    def __init__(self, kind: str, parts: Iterable[type[P]]) -> None:
-        self.kind = kind
-        self._parts = {part.name: part for part in parts}
+    def __init__(
+        self, kind: str, parts: Iterable[type[P]], more: Callable[[], Iterable[type[P]]] = tuple
+    ) -> None:
+        self.kind, self.more = kind, more
+        self.built_in = {part.name: part for part in parts}
+
+    def _all(self) -> dict[str, type[P]]:
+        return self.built_in | {p.name: p for p in self.more() if p.name not in self.built_in}
 
     def __getitem__(self, name: str) -> type[P]:
-        part = self._parts.get(name.strip().lower())
+        key = name.strip().lower()
+        part = self.built_in.get(key) or self._all().get(key)
         if part is None:
             raise InputError(f"Unknown {self.kind} '{name}'. Choose from: {', '.join(self.names)}.")
         return part
 
     def __iter__(self) -> Iterator[type[P]]:
-        return iter(self._parts.values())
+        return iter(self._all().values())
 
     def __len__(self) -> int:
-        return len(self._parts)
+        return len(self._all())
 
     def __contains__(self, part: object) -> bool:
-        return part in self._parts.values()
+        return part in self._all().values()
 
     @property
     def names(self) -> list[str]:
-        return list(self._parts)
+        return list(self._all())

@@ -11,6 +11,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 torch.set_num_threads(1)
 
+os.environ["GMDASH_HOME"] = os.devnull  # so that the user's own graphs are not collected as cases
 MIRROR = Path(os.environ.get("GMDASH_DATA") or ROOT.parent / "shared" / "data").resolve()
 
 

@@ -11,22 +11,22 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-import numpy as np
 import psutil
 import pytest
 import torch
 
-from gmdash.datasets import Graph, Source
+from gmdash.datasets import Source
 from gmdash.datasets.offline import Synthetic
-from gmdash.datasets.splits import Stratified
-from gmdash.experiments.run import Gaps, Run, pose
+from gmdash.experiments.contract import QUICK, quick, toy_graph, toy_problem
+from gmdash.experiments.run import Gaps, Run
 from gmdash.methods.gnnmim import GnnMim
 from gmdash.missingness.mcar import UMcar
 from gmdash.training import Training
 
+__all__ = ["QUICK", "quick", "toy_graph", "toy_problem"]  # besides all that is defined here
+
 ROOT = Path(__file__).parent.parent
 GMDASH = [sys.executable, "-m", "gmdash"]
-QUICK = Training(epochs=6, hidden=8)
 ENDLESS = Training(epochs=1_000_000, patience=1_000_000)
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
@@ -37,26 +37,6 @@ def missing(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
-
-
-def toy_graph(nodes=60, edges=150, classes=3, seed=0):
-    """Three continuous columns, a binary one and a constant one. Node 0 is isolated."""
-    rng = np.random.default_rng(seed)
-    y = np.arange(nodes) % classes
-    x = rng.normal(size=(nodes, 5)) * [1, 2, 30, 1, 0] + np.outer(y, [2, 1, 0, 0, 0]) + 4
-    x[:, 3] = x[:, 3] > 4
-    return Graph.build(x, y, rng.integers(1, nodes, (edges, 2)))
-
-
-def quick(method, **settings):
-    """The method with every cap on epochs lowered."""
-    caps = {name: 4 for name in method.model_fields if name.endswith("epochs")}
-    return method(**caps | settings)
-
-
-def toy_problem(graph=None, rate=0.4, seed=0):
-    graph = graph or toy_graph()
-    return pose(graph, Stratified().draw(graph, seed), UMcar().draw(graph, rate, seed), seed)
 
 
 def small_run(**changes):

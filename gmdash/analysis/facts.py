@@ -32,7 +32,7 @@ def facts(graph: Graph) -> dict[str, Any]:
         "classes": graph.classes,
         "labelled": len(graph.labelled),
         "sparsity": sparsity(graph),
-        "missing": 1 - float(graph.present.mean()),
+        "missing": 1 - float(graph.collapsed.present.mean()),
         "homophily": homophily(graph),
         "isolated": int(np.count_nonzero(graph.topology.degrees == 0)),
         "class_counts": graph.class_counts.tolist(),

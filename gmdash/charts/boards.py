@@ -1,5 +1,6 @@
 """Boards as heatmaps, and as curves and dots."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -106,18 +107,36 @@ def _tip(place: Place, entry: Entry) -> str:
     return f"{_name(place)}<br>{mean.text()} (95%, {mean.count} seeds)<br>from: {entry.origin}"
 
 
-def scores(board: Board, entries: Entries, marked: Collection[Place] = ()) -> Figure:
+def _shades(means: Mapping[Place, float]) -> dict[Place, float]:
     """Each column is coloured from its lowest score to its highest."""
-    cells = {}
-    for column in board.columns:
-        own = {at: entry for at, entry in entries.items() if at[1] == column}
-        means = [entry.estimate.mean for entry in own.values()]
-        low, high = min(means, default=0), max(means, default=0)
-        for at, entry in own.items():
-            shade = (entry.estimate.mean - low) / (high - low) if high > low else 1
-            cells[at] = shade, _text(entry, board.cells[at].measure), _tip(at, entry)
+    columns = defaultdict(list)
+    for (_, column), mean in means.items():
+        columns[column].append(mean)
+    ranges = {column: (min(own), max(own) - min(own)) for column, own in columns.items()}
+    return {
+        at: (mean - low) / span if span else 1
+        for at, mean in means.items()
+        for low, span in [ranges[at[1]]]
+    }
+
+
+def scores(board: Board, entries: Entries, marked: Collection[Place] = ()) -> Figure:
+    shades = _shades({at: entry.estimate.mean for at, entry in entries.items()})
+    cells = {
+        at: (shades[at], _text(entry, board.cells[at].measure), _tip(at, entry))
+        for at, entry in entries.items()
+    }
     absent = board.cells.keys() - entries.keys()
     return heatmap(board.rows, board.columns, cells, marked=marked, absent=absent)
+
+
+def estimates(found: Mapping[Place, Estimate]) -> Figure:
+    """The same heatmap for scores that belong to no board."""
+    shades = _shades({at: own.mean for at, own in found.items()})
+    cells = {at: (shades[at], f"{own.mean:.3f}", own.text()) for at, own in found.items()}
+    return heatmap(
+        [*dict.fromkeys(r for r, _ in found)], [*dict.fromkeys(c for _, c in found)], cells
+    )
 
 
 def crossed(board: Board, entries: Entries, reach: float) -> Figure:

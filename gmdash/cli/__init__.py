@@ -9,6 +9,7 @@ from gmdash.cli.atlas import atlas
 from gmdash.cli.bound import bound
 from gmdash.cli.catalogue import describe, list_parts
 from gmdash.cli.egs import egs
+from gmdash.cli.report import check, report
 from gmdash.cli.run import run
 from gmdash.cli.serve import serve
 from gmdash.errors import InputError
@@ -27,6 +28,8 @@ app.command()(run)
 app.command()(describe)
 app.command()(egs)
 app.command()(bound)
+app.command()(report)
+app.command()(check)
 app.command()(atlas)
 
 

@@ -9,12 +9,12 @@ from typer import Option
 from gmdash.cli import options
 from gmdash.cli.options import Device
 from gmdash.cli.output import print_table, report_failures
-from gmdash.cli.work import compute
 from gmdash.errors import InputError
 from gmdash.experiments.atlas import FOLDER, Atlas, Row
 from gmdash.experiments.run import Run
 from gmdash.experiments.store import Store
 from gmdash.experiments.table import run_rows
+from gmdash.experiments.waiting import compute
 from gmdash.grids import plan
 
 

@@ -9,12 +9,12 @@ from gmdash.analysis.bound import bound_of
 from gmdash.cli import options
 from gmdash.cli.options import Device, Format, single
 from gmdash.cli.output import print_rows, report_failures
-from gmdash.cli.work import compute, load
 from gmdash.datasets import DATASETS, Source
 from gmdash.experiments.information import DEFAULT_SEEDS, bound_rows, uniform_sweep
 from gmdash.experiments.overrides import Overrides
 from gmdash.experiments.store import Store
 from gmdash.experiments.table import run_rows
+from gmdash.experiments.waiting import compute, load
 from gmdash.methods import BACKBONES
 from gmdash.training import Training
 

@@ -1,24 +1,28 @@
 """gmdash list and gmdash describe"""
 
 import json
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from gmdash.analysis.facts import facts
 from gmdash.cli import options
 from gmdash.cli.options import Format
 from gmdash.cli.output import cell, print_rows
-from gmdash.cli.work import load
+from gmdash.cli.own import one_dataset, with_own_graph
 from gmdash.datasets import DATASETS, SPLITS, Source
 from gmdash.experiments.overrides import Overrides, text
 from gmdash.experiments.presets import PRESETS
+from gmdash.experiments.waiting import load
 from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
 from gmdash.parts import Registry, Settings
 from gmdash.training import Training
 
 
-def list_parts() -> None:
+def list_parts(plugin: options.PluginOption = None) -> None:
     """List the datasets, mechanisms, methods and backbones, with their settings."""
+    options.add_plugins(plugin)
     registries: tuple[Registry[Any], ...] = (
         DATASETS,
         MECHANISMS,
@@ -43,18 +47,21 @@ def _print_settings(owner: type[Settings], indent: int) -> None:
         print(f"{'':{indent}}--set {f'{owner.qualify(name)}={default}':<27} {field.description}")
 
 
+@with_own_graph
 def describe(
-    dataset: options.DatasetOption = "synthetic",
+    own: str | None,
+    dataset: Annotated[str | None, Option(help="See gmdash list. [default: synthetic]")] = None,
     largest_component: options.ComponentOption = False,
     settings: options.SetOption = None,
     form: options.FormatOption = Format.table,
 ) -> None:
     """Print a dataset's size, sparsity, homophily, source, credit and licence."""
-    owner = DATASETS[dataset]
+    owner = DATASETS[one_dataset(dataset, own)]
     chosen = options.single(Overrides(settings or (), [owner]), owner)
     description = {
         "dataset": chosen.name,
-        **facts(load(Source(chosen, largest_component))),
+        **facts(graph := load(Source(chosen, largest_component))),
+        "class_names": list(graph.class_names),
         **{name: getattr(chosen, name) for name in ("source", "credit", "licence")},
     }
     if form is Format.json:

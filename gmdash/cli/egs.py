@@ -8,13 +8,13 @@ from typer import Exit, Option
 from gmdash.cli import options
 from gmdash.cli.options import Device, Format, single
 from gmdash.cli.output import print_rows
-from gmdash.cli.work import compute
 from gmdash.datasets import DATASETS, Source
 from gmdash.experiments.egs_trace import EgsTrace, convergence
 from gmdash.experiments.overrides import Overrides
 from gmdash.experiments.presets import PRESETS
 from gmdash.experiments.run import Gaps
 from gmdash.experiments.store import Store
+from gmdash.experiments.waiting import compute
 from gmdash.methods.egs import Egs
 from gmdash.missingness import MECHANISMS
 

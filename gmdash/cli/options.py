@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from gmdash.errors import InputError
 from gmdash.experiments.overrides import Overrides, S
+from gmdash.methods import add_plugin
 
 
 class Format(StrEnum):
@@ -36,6 +38,9 @@ FreshOption = Annotated[bool, Option("--fresh", help="Ignore stored and shipped 
 ComponentOption = Annotated[
     bool, Option("--largest-component", help="Keep only the largest connected component.")
 ]
+PluginOption = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file with your method.")
+]
 PresetOption = Annotated[
     list[str] | None, Option("--preset", help="A bundle of settings; see gmdash list.")
 ]
@@ -53,9 +58,5 @@ def single(overrides: Overrides, owner: type[S]) -> S:
     return variants[0]
 
 
-def check_device(device: Device, scheduler: str | None = None) -> None:
-    """Refuse a GPU that is not there, even if every result is stored. A cluster has its own."""
-    if device is Device.cuda and scheduler is None:
-        from gmdash.training.tensors import choose_device
-
-        choose_device(device)
+def add_plugins(paths: Sequence[Path] | None) -> list[str]:
+    return [name for path in paths or () for name in add_plugin(path)]

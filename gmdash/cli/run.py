@@ -10,11 +10,12 @@ from gmdash.analysis.intervals import estimate
 from gmdash.cli import options
 from gmdash.cli.options import Device, Format
 from gmdash.cli.output import Rows, print_rows, print_table, report_failures
-from gmdash.cli.work import compute
+from gmdash.cli.own import with_own_graph
 from gmdash.experiments.grid import Grid
 from gmdash.experiments.scores import fairness_note
 from gmdash.experiments.store import Store
 from gmdash.experiments.table import run_rows
+from gmdash.experiments.waiting import compute
 
 Names = list[str] | None
 Rates = list[float] | None
@@ -24,13 +25,17 @@ _RUN = ("seed", "achieved_rate", "f1", "accuracy", "epochs", "best_epoch", "seco
 _FINDINGS = ("converged", "fairness_term", "parity_gap", "opportunity_gap")
 
 
+@with_own_graph
 def run(
+    own: str | None,
     dataset: Annotated[Names, Option(help="A dataset. [default: synthetic]")] = None,
     mechanism: Annotated[Names, Option(help="How values go missing. [default: u-mcar]")] = None,
     rate: Annotated[Rates, Option(help="Share hidden, 0 to 1. [default: the sweep]")] = None,
-    method: Annotated[Names, Option(help="How gaps are handled. [default: gnnmim]")] = None,
+    method: Annotated[
+        Names, Option(help="How gaps are handled. [default: gnnmim, plugins]")
+    ] = None,
     backbone: Annotated[Names, Option(help="The classifier. [default: gcn]")] = None,
-    split: Annotated[Names, Option(help="stratified or per-class. [default: stratified]")] = None,
+    split: Annotated[Names, Option(help="Which nodes train. [default: stratified]")] = None,
     seeds: options.SeedsOption = 5,
     first_seed: Annotated[int, Option(min=0, help="Seeds count up from this one.")] = 0,
     largest_component: options.ComponentOption = False,
@@ -38,6 +43,7 @@ def run(
     test_rate: Annotated[Rates, Option(help="Test at this rate (R2).")] = None,
     settings: options.SetOption = None,
     preset: options.PresetOption = None,
+    plugin: options.PluginOption = None,
     device: options.DeviceOption = Device.auto,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
@@ -45,10 +51,11 @@ def run(
     form: options.FormatOption = Format.table,
 ) -> None:
     """Train and score methods. Repeated options form a grid."""
+    added = options.add_plugins(plugin)
     runs = Grid(
-        datasets=dataset or ["synthetic"],
+        datasets=[*(dataset or ()), *filter(None, [own])] or ["synthetic"],
         mechanisms=mechanism or ["u-mcar"],
-        methods=method or ["gnnmim"],
+        methods=method or ["gnnmim", *added],
         rates=rate or (),
         backbones=backbone or ["gcn"],
         splits=split or (),

@@ -8,6 +8,7 @@ from typer import Option
 import gmdash
 from gmdash.cli import options
 from gmdash.cli.options import Device
+from gmdash.experiments.waiting import check_device
 
 
 def _script() -> Path:
@@ -25,13 +26,15 @@ def serve(
     device: options.DeviceOption = Device.auto,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    plugin: options.PluginOption = None,
 ) -> None:
     """Open the dashboard. It listens on this machine only."""
     from streamlit.web.cli import main as streamlit
 
     from gmdash.ui import service
 
-    options.check_device(device, scheduler)
+    options.add_plugins(plugin)
+    check_device(device, scheduler)
     flags = [f"--server.port={port}"] if port else []
     if not browser:
         flags.append("--server.headless=true")

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from gmdash.datasets.files import RemoteFile
 from gmdash.datasets.graph import Graph
+from gmdash.datasets.sheet import Sheet
 from gmdash.parts import Part
 from gmdash.topology import Extent
 
@@ -20,6 +21,10 @@ class Dataset(Part):
     @abstractmethod
     def build(self, paths: list[Path]) -> Graph:
         """Make the graph. `paths` are the verified copies of `files`, in the same order."""
+
+    def sheet(self, graph: Graph) -> Sheet:
+        """The graph's node table in its own terms."""
+        return Sheet.of(graph)
 
     def extent(self) -> Extent | None:
         """Its size, if its settings tell."""

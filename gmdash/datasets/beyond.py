@@ -23,13 +23,14 @@ def _from_table(
 ) -> Graph:
     """`links` holds ids from the table's index. A link to an id that has no row is dropped."""
     pairs = features.index.get_indexer(links.ravel()).reshape(-1, 2)
-    return Graph.build(
+    graph = Graph.build(
         features.to_numpy(np.float32),
         labels.to_numpy(),
         pairs[(pairs >= 0).all(axis=1)],
         class_names=class_names,
         feature_names=dict(enumerate(features.columns)),
     )
+    return replace(graph, ids=features.index.to_numpy())
 
 
 class Tolokers(Dataset):

@@ -1,5 +1,6 @@
-"""Every built-in dataset, in the order users see them."""
+"""Every dataset, in the order users see them."""
 
+from gmdash.datasets import shelf
 from gmdash.datasets.bag_of_words import CiteSeer, Computers, Cora, Photo, PubMed
 from gmdash.datasets.base import Dataset
 from gmdash.datasets.beyond import German, Nba, Tolokers, UsCounties
@@ -15,4 +16,5 @@ DATASETS: Registry[Dataset] = Registry(
         *(Cora, CiteSeer, PubMed, Photo, Computers),
         *(Tolokers, Nba, German, UsCounties),
     ],
+    shelf.datasets,
 )

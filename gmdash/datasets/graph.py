@@ -25,6 +25,10 @@ class Graph:
     feature_names: Mapping[int, str]  # only of columns whose meaning is verified
     sensitive: Ints | None = None  # each node's group, 0 or 1
     sensitive_column: int | None = None  # where the features hold that group too
+    ids: Ints | None = None  # None is the row number
+    # Where text was one-hot encoded: the feature that each column is part of, and their names.
+    groups: Ints | None = None
+    group_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         # One graph serves many runs, so none may write to it.
@@ -78,6 +82,33 @@ class Graph:
         """The entries that the data holds a value for."""
         return ~np.isnan(self.x)
 
+    @cached_property
+    def leading(self) -> Bools:
+        """The first column of each feature."""
+        if self.groups is None:
+            return np.ones(self.features, bool)
+        return np.diff(self.groups, prepend=-1) > 0
+
+    @property
+    def collapsed(self) -> "Graph":
+        """With one column for each feature, which is what goes missing.
+
+        A category counts as its rank by frequency, so the rare ones are the high values.
+        """
+        return self if self.groups is None else self._collapsed
+
+    @cached_property
+    def _collapsed(self) -> "Graph":
+        x = self.x[:, self.leading]
+        for index, block in enumerate(np.split(self.x, np.flatnonzero(self.leading)[1:], axis=1)):
+            if block.shape[1] > 1:
+                order = np.argsort(-np.nansum(block, axis=0), kind="stable")
+                x[:, index] = block @ np.argsort(order)
+        names = dict(enumerate(self.group_names))
+        return Graph(
+            self.topology, x, self.y, self.continuous[self.leading], self.class_names, names
+        )
+
     def feature_name(self, column: int) -> str:
         return self.feature_names.get(column, f"column {column}")
 
@@ -85,7 +116,9 @@ class Graph:
         keep = max(self.topology.components, key=len, default=np.zeros(1, int))
         sensitive = None if self.sensitive is None else self.sensitive[keep]
         topology = self.topology.subgraph(keep)
-        return replace(self, topology=topology, x=self.x[keep], y=self.y[keep], sensitive=sensitive)
+        ids = keep if self.ids is None else self.ids[keep]
+        x, y = self.x[keep], self.y[keep]
+        return replace(self, topology=topology, x=x, y=y, sensitive=sensitive, ids=ids)
 
 
 def binary_columns(x: Floats) -> Bools:

@@ -64,6 +64,19 @@ class Stratified(Splitter):
         return Split(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
+class FixedTest(Stratified):
+    name = "fixed-test"
+    summary = "As stratified, but all seeds share the test nodes, so a choice across seeds is fair."
+
+    def draw(self, graph: Graph, seed: int) -> Split:
+        first, rng = super().draw(graph, 0), stream(seed, "validation")
+        rest, val = rng.permutation(np.concatenate([first.train, first.val])), []
+        for label, count in enumerate(np.bincount(graph.y[first.val])):
+            val.append(rest[graph.y[rest] == label][:count])
+        chosen = np.sort(np.concatenate(val))
+        return Split(np.setdiff1d(rest, chosen), chosen, first.test)
+
+
 class PerClass(Splitter):
     name = "per-class"
     summary = "20 nodes of each class train, 1,500 validate and the rest test, as in the EGS paper."
@@ -95,4 +108,4 @@ class PerClass(Splitter):
         return Split(train, rest[:val], rest[val:])
 
 
-SPLITS: Registry[Splitter] = Registry("split", [Stratified, PerClass])
+SPLITS: Registry[Splitter] = Registry("split", [Stratified, PerClass, FixedTest])

@@ -13,9 +13,9 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 from torch import Tensor
 
-from gmdash.arrays import Bools, Floats, Sparse
+from gmdash.arrays import Bools, Floats
 from gmdash.errors import RunError
-from gmdash.evolution.solvers import cheaper_solver, conjugate_gradients, gram
+from gmdash.evolution.solvers import Smoother, cheaper_solver, gram
 from gmdash.topology import Topology
 from gmdash.training.tensors import dense_product, sparse_product
 
@@ -107,16 +107,14 @@ class Evolution:
         change = float(norm(x - self.x)) / (float(norm(self.x)) or 1)
         return {"objective": sum(terms.values()), **terms, "change": change}
 
-    def _smoothing(self) -> tuple[Sparse, float]:
-        """K, and how exactly to solve with it: far below the change that counts as converged."""
+    def _smoother(self) -> Smoother:
+        """It solves with K far more exactly than the change that counts as converged."""
         k = sparse.eye_array(self.topology.nodes) + self.topology.laplacian / (2 * self.lambda1)
-        return k.tocsr(), max(1e-14, min(1e-9, self.tolerance * 1e-3))
+        return Smoother(k.tocsr(), self.x.device, max(1e-14, min(1e-9, self.tolerance * 1e-3)))
 
     def _alternate(self) -> Iterator[_Iterate]:
-        k, tolerance = self._smoothing()
-        solver = cheaper_solver(*self.start.shape)(
-            k, self.start, self.c, not self.as_printed, tolerance
-        )
+        kind = cheaper_solver(*self.start.shape)
+        solver = kind(self._smoother(), self.start, self.c, not self.as_printed)
         while True:
             size = solver.size()
             yield _Iterate(solver.x, size, size)
@@ -124,9 +122,7 @@ class Evolution:
 
     def _smooth_once(self) -> Iterator[_Iterate]:
         """Without λ₂ the structure stays Δ₀."""
-        k, tolerance = self._smoothing()
-        product = sparse_product(k, self.x.device)
-        yield _Iterate(conjugate_gradients(product, self.start, self.start, tolerance))
+        yield _Iterate(self._smoother().solve(self.start, self.start))
 
     def _slope(self, x: Tensor, z: Tensor, overlap: Tensor) -> Tensor:
         """ΔX, given ZᵀX."""

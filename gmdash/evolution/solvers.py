@@ -5,39 +5,70 @@ from torch import Tensor
 
 from gmdash.arrays import Sparse
 from gmdash.errors import RunError
-from gmdash.training.tensors import Map, dense_product, sparse_product, sparse_tensor
+from gmdash.kernels.dense import column_dots
+from gmdash.training.tensors import Map, array, dense_product, sparse_product, sparse_tensor
 
-CPU_BLOCK = 32  # columns solved together, so that their vectors stay in the cache
+CPU_BLOCK = 64  # columns solved together, so that their vectors stay in the cache
 PIVOT_BLOCK = 192
-MAX_CG_STEPS = 20_000
+MAX_CG_STEPS, MAX_ROUNDS = 20_000, 20
+ROUND_GAIN = 1e-5  # by which one round lowers the residual
+WELL_CONDITIONED = 100  # up to this, a round can be taken in single precision
 
 
-def conjugate_gradients(k: Map, right: Tensor, guess: Tensor, tolerance: float) -> Tensor:
-    """K⁻¹·right for a sparse positive definite K, each column to a relative residual."""
-    width = right.shape[1] if right.is_cuda else CPU_BLOCK
-    solution = torch.empty_like(right)
-    for b, x0, out in zip(*(t.split(width, 1) for t in (right, guess, solution)), strict=True):
-        x = x0.clone(memory_format=torch.contiguous_format)
-        residual = b - k(x)
-        direction, size = residual.clone(), _dots(residual, residual)
-        enough = tolerance**2 * torch.maximum(_dots(b, b), size)
-        for _ in range(MAX_CG_STEPS):
-            if not (size > enough).any():
-                break
-            image = k(direction)
-            step = _ratio(size, _dots(direction, image))
-            x.addcmul_(direction, step)
-            residual.addcmul_(image, step, value=-1)
-            size, before = _dots(residual, residual), size
-            torch.addcmul(residual, direction, _ratio(size, before), out=direction)
-        else:
-            raise RunError("The smoothing step of EGS cannot be solved. Try a larger λ₁.")
-        out.copy_(x)
-    return solution
+class Smoother:
+    """Solves with the sparse positive definite K, each column to a relative residual.
+
+    Conjugate gradients find corrections in single precision, which halves their memory traffic.
+    The solution and its residual are kept in double precision.
+    """
+
+    def __init__(self, k: Sparse, device: str | torch.device, tolerance: float) -> None:
+        self.k, self.tolerance = k, tolerance
+        self.exact = self.rough = sparse_product(k, device)
+        self.precision = torch.float64
+        if 2 * k.diagonal().max() <= WELL_CONDITIONED:  # K's eigenvalues lie from 1 to this
+            self.rough, self.precision = sparse_product(k.astype("float32"), device), torch.float32
+
+    def solve(self, right: Tensor, guess: Tensor) -> Tensor:
+        width = right.shape[1] if right.is_cuda else CPU_BLOCK
+        solution = torch.empty_like(right)
+        for b, x0, out in zip(*(t.split(width, 1) for t in (right, guess, solution)), strict=True):
+            x = x0.clone(memory_format=torch.contiguous_format)
+            residual = b - self.exact(x)
+            size = _dots(residual, residual)
+            enough = self.tolerance**2 * torch.maximum(_dots(b, b), size)
+            for _ in range(MAX_ROUNDS):
+                if not (size > enough).any():
+                    break
+                unit = (residual * _ratio(size.new_ones(()), size.sqrt())).to(self.precision)
+                goal = (_ratio(enough, size) / 2).clamp(min=ROUND_GAIN**2)
+                x.addcmul_(_conjugate_gradients(self.rough, unit, goal), size.sqrt())
+                residual = b - self.exact(x)
+                size, before = _dots(residual, residual), size
+                # Rounding sets a floor under the residual.
+                enough = torch.where(size > before / 4, torch.maximum(enough, size), enough)
+            out.copy_(x)
+        return solution
+
+
+def _conjugate_gradients(k: Map, residual: Tensor, enough: Tensor) -> Tensor:
+    """From 0, until each column's squared residual is small enough. It uses up `residual`."""
+    x, direction, size = torch.zeros_like(residual), residual.clone(), _dots(residual, residual)
+    for _ in range(MAX_CG_STEPS):
+        if not (size > enough).any():
+            return x
+        image = k(direction)
+        step = _ratio(size, _dots(direction, image))
+        x.addcmul_(direction, step)
+        residual.addcmul_(image, step, value=-1)
+        size, before = _dots(residual, residual), size
+        torch.addcmul(residual, direction, _ratio(size, before), out=direction)
+    raise RunError("The smoothing step of EGS cannot be solved. Try a larger λ₁.")
 
 
 def _dots(a: Tensor, b: Tensor) -> Tensor:
-    return (a * b).sum(0)
+    """Of each column of `a` with its own in `b`."""
+    return torch.from_numpy(column_dots(array(a), array(b))) if a.is_cpu else (a * b).sum(0)
 
 
 def _ratio(top: Tensor, bottom: Tensor) -> Tensor:
@@ -90,19 +121,16 @@ def _solve(matrix: Tensor, right: Tensor, definite: bool) -> Tensor:
 class Woodbury:
     """With B = K⁻¹X₀ and W = K⁻¹X:  X ← B + W (cI − XᵀW)⁻¹ XᵀB.  No n × n matrix is made."""
 
-    def __init__(
-        self, k: Sparse, start: Tensor, c: float, definite: bool, tolerance: float
-    ) -> None:
-        self.k = sparse_product(k, start.device)
-        self.c, self.definite, self.tolerance = c, definite, tolerance
-        self.smoothed = self.w = self.x = conjugate_gradients(self.k, start, start, tolerance)
+    def __init__(self, k: Smoother, start: Tensor, c: float, definite: bool) -> None:
+        self.k, self.c, self.definite = k, c, definite
+        self.smoothed = self.w = self.x = k.solve(start, start)
 
     def size(self) -> float:
         """‖XᵀX‖² at the current X."""
         return float(gram(self.x).square_().sum())
 
     def step(self) -> None:
-        self.w = conjugate_gradients(self.k, self.x, self.w, self.tolerance)
+        self.w = self.k.solve(self.x, self.w)
         core = gram(self.x, self.w).neg_()
         core.diagonal().add_(self.c)
         mix = _solve(core, dense_product(self.x.T, self.smoothed), self.definite)
@@ -112,12 +140,10 @@ class Woodbury:
 class Direct:
     """Solves the n × n system, which is the smaller job when there are about as many features."""
 
-    def __init__(
-        self, k: Sparse, start: Tensor, c: float, definite: bool, tolerance: float
-    ) -> None:
-        self.k = sparse_tensor(k, start.device).to_dense()
+    def __init__(self, k: Smoother, start: Tensor, c: float, definite: bool) -> None:
+        self.k = sparse_tensor(k.k, start.device).to_dense()
         self.start, self.c, self.definite = start, c, definite
-        self._move_to(conjugate_gradients(sparse_product(k, start.device), start, start, tolerance))
+        self._move_to(k.solve(start, start))
 
     def _move_to(self, x: Tensor) -> None:
         self.x, self.outer = x.contiguous(), gram(x.T, x.T.contiguous())

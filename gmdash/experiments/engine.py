@@ -21,6 +21,7 @@ from gmdash.experiments.store import Store
 from gmdash.experiments.task import WORKER_BYTES, Curves, Result, Task
 
 ENDED_JOBS_KEPT = 20
+STOPPING_SECONDS = 5
 GPU_WORKERS = 4  # by default; each takes GPU memory just by being there
 
 
@@ -81,6 +82,23 @@ class Engine:
         """Finished results stay, and tasks that another job waits for go on."""
         with self._changed:
             job.end("stopped")
+
+    def forget(self, digest: str) -> None:
+        """End all work on a user's graph, and delete its results."""
+
+        def uses_it(job: Job) -> bool:
+            datasets = {task.source.dataset for task in job.tasks.values()}
+            return any(dataset.identity().get("digest") == digest for dataset in datasets)
+
+        with self._changed:
+            keys: set[str] = set()
+            for job in list(filter(uses_it, self._jobs)):
+                job.end("stopped")
+                self._jobs.remove(job)
+                keys |= job.tasks.keys()
+            # A run that is ending just now would still be stored.
+            self._changed.wait_for(lambda: keys.isdisjoint(self._live), STOPPING_SECONDS)
+            self.store.forget(digest)
 
     @property
     def starting(self) -> bool:

@@ -49,7 +49,7 @@ class GapPicture(Task):
         return [unit[0].values()]
 
     def values(self) -> Values:
-        graph = self.source.load()
+        graph = self.source.load().collapsed
         view = GapView(graph, self.gaps.draw(graph, self.seed))
         columns = telling_columns(graph, MATRIX_COLUMNS)
         states, labels = view.matrix(columns, MATRIX_ROWS)

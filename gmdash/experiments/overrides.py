@@ -1,5 +1,6 @@
 """Settings given as NAME=VALUE, and which part each belongs to."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, TypeVar
@@ -91,4 +92,4 @@ def command(name: str, options: Mapping[str, Iterable[Any]]) -> str:
         for value in values:
             if value is not False:
                 words += [f"--{option}"] if value is True else [f"--{option}", text(value)]
-    return " ".join(words)
+    return shlex.join(words)

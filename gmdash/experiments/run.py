@@ -116,7 +116,11 @@ class Run(Task):
 
 
 # All methods of a grid meet the same splits and masks.
-_split = lru_cache(maxsize=8)(Splitter.draw)
+@lru_cache(maxsize=8)
+def _split(splitter: Splitter, graph: Graph, seed: int) -> Split:
+    return splitter.draw(graph, seed)
+
+
 _mask = lru_cache(maxsize=8)(Gaps.draw)
 
 
@@ -189,7 +193,7 @@ def score(graph: Graph, split: Split, prediction: Prediction, hidden: Bools) -> 
         "information": held_out_information(
             prediction.probabilities, graph.y, split.val, split.test
         ),
-        "own_gap_rate": 1 - float(graph.present.mean()),
+        "own_gap_rate": 1 - float(graph.collapsed.present.mean()),
         "confusion": counts.tolist(),
         "class_names": list(graph.class_names),
         **(

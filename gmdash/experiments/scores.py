@@ -1,6 +1,6 @@
 """From the results of runs to scores by method, rate and seed. Failed runs give no score."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,6 +66,43 @@ def standings(
         )
         for name, runs in groups.items()
     ]
+
+
+def standing_rows(
+    rows: Sequence[Standing], areas: Mapping[str, Estimate | None] | None = None
+) -> list[dict[str, str]]:
+    gaps = {"Parity gap": "parity_gap", "Opportunity gap": "opportunity_gap"}
+    gaps = gaps if any(row.measures["parity_gap"] for row in rows) else {}
+    return [
+        {
+            "Method": row.name + " (did not converge)" * (row.unconverged > 0),
+            "Macro-F1": _score(row, "f1"),
+            "Accuracy": _score(row, "accuracy"),
+            "Against the leader": _difference(row),
+            **({"AUC": _text(areas[row.name])} if areas else {}),
+            "Imputation error": _text(row.measures["imputation_rmse"]),
+            **{title: _text(row.measures[name]) for title, name in gaps.items()},
+            "Seeds": f"{row.finished}" + (f" ({row.failed} failed)" if row.failed else ""),
+        }
+        for row in rows
+    ]
+
+
+def _text(value: Estimate | None) -> str:
+    return value.text() if value else "–"
+
+
+def _score(row: Standing, measure: str) -> str:
+    return "failed" if row.failed and not row.finished else _text(row.measures[measure])
+
+
+def _difference(row: Standing) -> str:
+    if row.leads or row.difference is None:
+        return "leader" if row.leads else "–"
+    if row.difference.margin is None:
+        return row.difference.text("+")
+    clarity = "clear" if row.difference.excludes_zero else "no clear difference"
+    return f"{row.difference.text('+')} ({clarity})"
 
 
 def sentence(

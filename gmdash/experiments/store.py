@@ -6,6 +6,7 @@ What it lacks is looked up in the atlas.
 import json
 import sqlite3
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -111,6 +112,29 @@ class Store:
         tasks = list(tasks)
         own = {key: json.loads(curves) for key, curves in self._select("curves", tasks)}
         return self.atlas.curves(task for task in tasks if task.key not in own) | own
+
+    def errors(self, tasks: Iterable[Task]) -> dict[str, str | None]:
+        """Of the tasks that ended here: the cause of each failure, and None for each success."""
+        return dict(self._select("error", tasks))
+
+    def provenance(self, tasks: Sequence[Task]) -> list[tuple[str, dict[str, str], int]]:
+        """Where the tasks' results come from, with what they were computed, and how many."""
+        own = {
+            key: text for key, text, error in self._select("provenance, error", tasks) if not error
+        }
+        counts = Counter(("this machine", text) for text in own.values())
+        rows = (self.atlas.row(task) for task in tasks if task.key not in own)
+        counts.update(("the atlas", json.dumps(row["provenance"])) for row in rows if row)
+        return [(origin, json.loads(text), count) for (origin, text), count in counts.items()]
+
+    def forget(self, digest: str) -> None:
+        """Delete all results of a user's graph."""
+        query = "DELETE FROM results WHERE json_extract(spec, '$.dataset.digest') = ?"
+        with self._explained():
+            self._db.execute("PRAGMA secure_delete = ON")
+            with self._db:
+                self._db.execute(query, (digest,))
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def row(self, task: Task) -> Row | None:
         """All that is stored of a task that succeeded here."""

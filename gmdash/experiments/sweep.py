@@ -7,7 +7,7 @@ from gmdash.datasets import Source, Splitter
 from gmdash.experiments.grid import STANDARD_RATES
 from gmdash.experiments.overrides import assignments, command, text
 from gmdash.experiments.run import Gaps, Run
-from gmdash.methods import Method
+from gmdash.methods import Method, plugins
 from gmdash.methods.gnnmim import GnnMim
 from gmdash.methods.label_prop import LabelPropagation
 from gmdash.methods.mean import Mean
@@ -88,13 +88,23 @@ class Sweep:
     @property
     def command(self) -> str:
         """The command that prints the runs at the chosen rate."""
+        return self._command([self.gaps.rate])
+
+    @property
+    def whole_command(self) -> str:
+        """The command that prints those at every rate."""
+        standard = self.gaps.rate in STANDARD_RATES
+        return self._command([] if standard else sorted([*STANDARD_RATES, self.gaps.rate]))
+
+    def _command(self, rates: list[float]) -> str:
         return command(
             "run",
             {
+                "plugin": plugins.files_of(*self.methods),
                 "dataset": [self.source.dataset.name],
                 "largest-component": [self.source.largest_component],
                 "mechanism": [self.gaps.mechanism.name],
-                "rate": [self.gaps.rate],
+                "rate": rates,
                 "method": [method.name for method in self.methods],
                 "backbone": [self.backbone.name],
                 "split": [self.splitter.name],

@@ -2,12 +2,15 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gmdash.experiments.overrides import assignments
 from gmdash.experiments.run import Run
 from gmdash.experiments.task import Result
+
+_NUMBER = re.compile(r"[+-]?\d*\.?\d+([eE][+-]?\d+)?")
 
 COLUMNS = (
     *("dataset", "mechanism", "rate", "achieved_rate", "test_mechanism", "test_rate"),
@@ -35,12 +38,25 @@ def run_rows(runs: Sequence[Run], results: Mapping[str, Result]) -> list[dict[st
     return [{column: row.get(column) for column in COLUMNS} for row in rows]
 
 
-def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if risky and not _NUMBER.fullmatch(cell) else cell
+
+
+def _csv(lines: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, line) for line in lines)
     return text.getvalue()
+
+
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    return _csv([rows[0], *([row.get(name) for name in rows[0]] for row in rows)])
+
+
+def lines_to_csv(lines: Iterable[Iterable[Any]]) -> bytes:
+    """For a user's own text. Excel reads UTF-8 only after a byte-order mark."""
+    return _csv(lines).encode("utf-8-sig")
 
 
 def _spec(run: Run) -> dict[str, Any]:

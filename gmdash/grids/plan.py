@@ -29,9 +29,9 @@ def with_curves() -> list[Run]:
 
 
 def _timings() -> list[Run]:
-    cells = [_at_half(YARDSTICK_DATASET, "u-mcar", name, range(2)) for name in METHODS.names]
+    cells = [_at_half(YARDSTICK_DATASET, "u-mcar", name, range(2)) for name in METHODS.built_in]
     yardstick = _at_half(YARDSTICK_DATASET, "u-mcar", YARDSTICK_METHOD, range(1))
-    cells += [replace(yardstick, source=ferrini.source(name)) for name in DATASETS.names]
+    cells += [replace(yardstick, source=ferrini.source(name)) for name in DATASETS.built_in]
     return [run for cell in cells for run in cell.runs]
 
 

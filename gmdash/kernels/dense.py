@@ -141,3 +141,22 @@ def _product(a: Floats, b: Floats, out: Floats, mode: int) -> None:
                         _panel(simd.half(width), simd.half(WIDE), *rest)
                     else:
                         _panel(simd.narrow(width), simd.narrow(WIDE), *rest)
+
+
+def column_dots(a: Floats, b: Floats) -> Floats:
+    """(a * b).sum(0) in one pass."""
+    assert a.shape == b.shape
+    a, b = (x if rows_are_contiguous(x) else np.ascontiguousarray(x) for x in (a, b))
+    out = np.empty((1, a.shape[1]), a.dtype)
+    _column_dots(a, b, out)
+    return out[0]
+
+
+@simd.kernel(*((simd.given(t), simd.given(t), simd.written(t)) for t in (float32, float64)))
+def _column_dots(a: Floats, b: Floats, out: Floats) -> None:
+    for column in range(0, a.shape[1], WIDE // out.itemsize):
+        span = simd.wide(a.shape[1] - column)
+        total = repeat(span, out.dtype.type(0))
+        for row in range(len(a)):
+            total = multiply_add(load(span, a, row, column), load(span, b, row, column), total)
+        store(span, out, 0, column, total)

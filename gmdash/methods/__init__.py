@@ -5,7 +5,9 @@ The pages read names and settings from these files, so none of them imports torc
 
 import importlib
 import pkgutil
+from pathlib import Path
 
+from gmdash.methods import plugins
 from gmdash.methods.base import Method, Model, Prediction
 from gmdash.parts import P, Registry
 from gmdash.training.backbones import PLAIN, Backbone
@@ -25,7 +27,17 @@ def _discover(base: type[P]) -> list[type[P]]:
     return [found[name] for name in sorted(found)]
 
 
-METHODS = Registry("method", _discover(Method))  # type: ignore[type-abstract]
+METHODS: Registry[Method] = Registry(
+    "method",
+    _discover(Method),  # type: ignore[type-abstract]
+    lambda: plugins.methods(list(METHODS.built_in)),
+)
 BACKBONES = Registry("backbone", [*PLAIN, *_discover(Backbone)])  # type: ignore[type-abstract]
 
-__all__ = ["BACKBONES", "METHODS", "Method", "Model", "Prediction"]
+
+def add_plugin(path: str | Path) -> list[str]:
+    """Make the methods in a Python file available. Returns their names."""
+    return plugins.add(path, list(METHODS.built_in))
+
+
+__all__ = ["BACKBONES", "METHODS", "Method", "Model", "Prediction", "add_plugin"]

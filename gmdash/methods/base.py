@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, SupportsIndex
 
 from gmdash.arrays import Floats
 from gmdash.methods.scaling import Scaler
@@ -50,6 +50,16 @@ class Method(Part):
     reads_values: ClassVar[bool] = True
     # Peak memory in 4-byte numbers, without the backbone's: for each feature cell and each node.
     footprint: ClassVar[tuple[int, int]] = (12, 0)
+
+    plugin: ClassVar[Any] = None  # the file that it comes from, if it is a user's
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | ({"digest": self.plugin.digest} if self.plugin else {})
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if self.plugin:
+            return self.plugin.restore, (self.name, self.model_dump())
+        return super().__reduce_ex__(protocol)
 
     def memory(self, extent: Extent) -> float:
         """About how many bytes it needs."""

@@ -33,6 +33,7 @@ Variant = Literal["full", "no-lambda1", "no-lambda2", "neither", "si"]
 
 class Egs(FeatureMethod):
     name = "egs"
+    footprint = (18, 0)
     costly = True
     summary = "Evolving graph structure: smooth the features and rewire the graph, in turns."
     assumes = "Neighbours have similar features, and nodes with similar features should be linked."

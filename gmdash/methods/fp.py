@@ -70,8 +70,10 @@ def _on_cpu(operator: Sparse, shift: Floats, scale: Floats, steps: int) -> Float
 
     spread, (z, other, *terms) = Spread(operator), empty(4, *shift.shape, dtype=shift.dtype)
     z[:], terms[0][:], terms[1][:] = shift, shift, scale
-    for _ in range(steps):
+    for step in range(steps):
         z, other = spread(z, other, terms[0], terms[1]), z
+        if step % 4 == 3 and np.array_equal(z, other):
+            break  # no further step would change a bit
     return z
 
 

@@ -123,6 +123,7 @@ class GcnMfBackbone(Backbone):
 
 class GcnMf(Architecture):
     name = "gcnmf"
+    footprint = (50, 0)
     summary = "Model the gaps as a Gaussian mixture, and take the first layer's expected output."
     assumes = "The features follow a Gaussian mixture, and are missing at random."
     departures = (

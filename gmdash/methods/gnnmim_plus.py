@@ -34,6 +34,7 @@ class GnnMimPlus(Architecture):
     summary = "gmdash's own: GNNmim with neighbourhood summaries and training labels as inputs."
     assumes = "Nothing about why values are missing. It gains most where neighbours share labels."
     takes_labels = True
+    footprint = (30, 0)
     shared = ()
 
     hide: float = setting(0.3, "Extra hiding", "Observed entries hidden each epoch.", ge=0, lt=1)

@@ -117,6 +117,7 @@ class Imputer(Network, ABC):
 
 class LearnedImputer(FeatureMethod):
     costly = True
+    footprint = (28, 3000)
     shared = (
         "It stops early on a held-out tenth of what is observed. The observed values are then "
         "written back, and the shared classifier is trained on the result.",

@@ -20,7 +20,7 @@ class Mask:
     def rate(self, rows: Ints | slice = slice(None)) -> float:
         """The achieved rate, over all nodes or some."""
         eligible = int(np.count_nonzero(self.eligible[rows]))
-        return int(np.count_nonzero(self.hidden[rows])) / max(eligible, 1)
+        return int(np.count_nonzero(self.hidden[rows] & self.eligible[rows])) / max(eligible, 1)
 
     def apply(self, x: Floats) -> Floats:
         return np.where(self.hidden, np.float32("nan"), x)
@@ -28,8 +28,13 @@ class Mask:
 
 class Mechanism(Part):
     def draw(self, graph: Graph, rate: float, seed: int) -> Mask:
-        eligible = self.eligible(graph)
-        return Mask(self.select(graph, rate, stream(seed, "mask")) & eligible, eligible)
+        features = graph.collapsed
+        eligible = self.eligible(features)
+        hidden = self.select(features, rate, stream(seed, "mask")) & eligible
+        if graph.groups is None:
+            return Mask(hidden, eligible)
+        # The columns of a text feature go together, and count once.
+        return Mask(hidden[:, graph.groups], eligible[:, graph.groups] & graph.leading)
 
     def eligible(self, graph: Graph) -> Bools:
         return graph.present

@@ -22,6 +22,7 @@ class Mar(WeightedMechanism):
     )
 
     def check(self, graph: Graph) -> None:
+        graph = graph.collapsed
         if graph.features < 2:
             raise InputError("mar needs two features or more: one drives the gaps in the others.")
         if self.driver >= graph.features:

@@ -42,8 +42,7 @@ async function draw(node, { figure, script, grow, name }) {
   const config = {
     displaylogo: false,
     staticPlot: figure.layout.meta === "still",
-    modeBarButtons: [["toImage", "zoom2d", "resetScale2d"]],
-    toImageButtonOptions: { filename: name, scale: 2 },
+    modeBarButtons: (node.buttons ??= [[...savingButtons(Plotly, name), "zoom2d", "resetScale2d"]]),
   };
   const shown = new Map((node.data ?? []).map((trace) => [trace.uid, trace.x?.length]));
   const frames = grow && node.data && !document.hidden ? FRAMES : 1;

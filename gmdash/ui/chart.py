@@ -1,7 +1,6 @@
 """Show a figure. `st.plotly_chart` remounts on every change, which flickers when polling."""
 
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -9,6 +8,7 @@ from streamlit.components import v1, v2
 
 from gmdash.charts.style import Figure
 
+_SCRIPTS = files("gmdash.charts") / "saving.js", files("gmdash.ui") / "chart.js"
 _HTML = '<div style="overflow: auto hidden"><div class="gmdash-chart" role="figure"></div></div>'
 
 
@@ -19,7 +19,7 @@ def _component() -> tuple[Any, str]:
     component = v2.component(
         "gmdash_chart",
         html=_HTML,
-        js=Path(__file__).with_suffix(".js").read_text("utf-8"),
+        js="\n".join(script.read_text("utf-8") for script in _SCRIPTS),
         isolate_styles=False,  # Plotly puts its styles in the document's head
     )
     return component, f"component/{served.name}/plotly.min.js"

@@ -10,6 +10,7 @@ from gmdash.charts import style
 from gmdash.charts.bound import Loss, information_loss
 from gmdash.charts.egs import run_convergence
 from gmdash.charts.scores import confusion_matrix, f1_against_rate
+from gmdash.charts.style import Figure
 from gmdash.charts.training import imputer_curves, loss_curves, validation_curves
 from gmdash.experiments.information import estimated_change
 from gmdash.experiments.presets import EgsPaper, FpPaper, Strong
@@ -21,6 +22,7 @@ from gmdash.methods import BACKBONES, METHODS
 from gmdash.methods.architecture import Architecture
 from gmdash.methods.egs import Egs
 from gmdash.methods.label_prop import LabelPropagation
+from gmdash.reports.sweep import report
 from gmdash.ui import boards, data, frame, service
 from gmdash.ui.chart import chart
 from gmdash.ui.controls import Controls
@@ -70,6 +72,7 @@ def _choose(controls: Controls) -> Sweep:
 
 def _view(sweep: Sweep, results: Results, running: bool) -> None:
     scores, empty = SweepScores(sweep, results), placeholder(running)
+    shown: dict[str, Figure] = {}  # by title, for the report
     left, right = st.columns([3, 2])
     with left.card(
         "F1 against μ",
@@ -77,15 +80,17 @@ def _view(sweep: Sweep, results: Results, running: bool) -> None:
         "backbone with nothing hidden. Dotted: label propagation, which uses no features.",
         height="stretch",
     ):
-        figure = f1_against_rate(scores.curves(), scores.references(), sweep.gaps.rate, empty)
+        figure = shown["F1 against μ"] = f1_against_rate(
+            scores.curves(), scores.references(), sweep.gaps.rate, empty
+        )
         chart("f1", figure, "Test macro-F1 against the share of values hidden", 350)
     with right:
-        _information(sweep, results)
-    _training(sweep, running, empty)
-    _scores(sweep, scores)
+        shown["Information lost"] = _information(sweep, results)
+    shown |= _training(sweep, running, empty)
+    _scores(sweep, scores, shown)
 
 
-def _information(sweep: Sweep, results: Results) -> None:
+def _information(sweep: Sweep, results: Results) -> Figure:
     estimator, mechanism = sweep.estimator_runs[0].method.name, sweep.gaps.mechanism.name
     card = st.card(
         "Information lost",
@@ -106,10 +111,11 @@ def _information(sweep: Sweep, results: Results) -> None:
         figure = information_loss(losses, sweep.gaps.rate, empty="Press Run")
         chart("information", figure, "Bounds and estimated information loss", 320)
         st.caption(standing)
+    return figure
 
 
-def _training(sweep: Sweep, running: bool, empty: str) -> None:
-    curves = service.engine().curves(sweep.chosen)
+def _training(sweep: Sweep, running: bool, empty: str) -> dict[str, Figure]:
+    shown, curves = {}, service.engine().curves(sweep.chosen)
     if all(isinstance(method, LabelPropagation) for method in sweep.methods):
         empty = "No network is trained"
     seeds = "One line per seed, with the first in bold."
@@ -123,13 +129,15 @@ def _training(sweep: Sweep, running: bool, empty: str) -> None:
         panels.append(("imputer", "Imputer loss", imputer_curves, f"On held-out values. {seeds}"))
     *columns, beside = st.columns([*[1] * len(panels), 1.5])
     for column, (name, title, draw, note) in zip(columns, panels, strict=True):
-        with column.card(f"{title} at μ = {sweep.gaps.rate:g}", help=note):
-            chart(name, draw(sweep.chosen, curves, empty), f"{title}, step by step", 230, running)
+        heading = f"{title} at μ = {sweep.gaps.rate:g}"
+        with column.card(heading, help=note):
+            shown[heading] = draw(sweep.chosen, curves, empty)
+            chart(name, shown[heading], f"{title}, step by step", 230, running)
     with beside:
-        _in_the_grid(sweep)
+        return (shown if curves else {}) | _in_the_grid(sweep)
 
 
-def _in_the_grid(sweep: Sweep) -> None:
+def _in_the_grid(sweep: Sweep) -> dict[str, Figure]:
     whole, own = place(sweep)
     entries = whole.read(service.engine().results(whole.runs))
     rows = {row for row, _ in (*entries, *own)}
@@ -138,15 +146,16 @@ def _in_the_grid(sweep: Sweep) -> None:
         "This dataset's slice of the Benchmarks page, with your runs outlined. Where your settings "
         f"are not the grid's, they get a row of their own. {boards.READING}"
     )
-    with st.card(f"Benchmark grid: {board.title}", help=help, key="slice"):
-        if board.cells:
-            figure = board_charts.scores(board, entries, own)
-            chart("slice", figure, board.title, max(230, 30 + 16 * len(rows)), min_width=300)
-        else:
+    with st.card(title := f"Benchmark grid: {board.title}", help=help, key="slice"):
+        if not board.cells:
             st.caption("Nothing is computed for this dataset yet.")
+            return {}
+        figure = board_charts.scores(board, entries, own)
+        chart("slice", figure, board.title, max(230, 30 + 16 * len(rows)), min_width=300)
+        return {title: figure}
 
 
-def _scores(sweep: Sweep, scores: SweepScores) -> None:
+def _scores(sweep: Sweep, scores: SweepScores, shown: dict[str, Figure]) -> None:
     with st.card(f"Test scores at μ = {sweep.gaps.rate:g}", key="scores"):
         st.markdown(scores.sentence())
         areas = {name: scores.auc(name) for name in scores.chosen}
@@ -155,6 +164,17 @@ def _scores(sweep: Sweep, scores: SweepScores) -> None:
             st.caption(note)
         with st.container(horizontal=True, vertical_alignment="center"):
             download_runs(sweep.runs, scores.results, f"gmdash-{sweep.source.dataset.name}")
+            st.download_button(
+                "Export as HTML",
+                lambda: report(sweep, shown, service.engine().store),
+                f"gmdash-{sweep.source.dataset.name}.html",
+                "text/html",
+                key="export",
+                help="This view as one file, with its settings, versions and command.",
+                icon=":material/description:",
+                on_click="ignore",
+                disabled=not scores.results,
+            )
             st.code(sweep.command, "bash", wrap_lines=True)
 
     with st.card("Confusion matrices", caption="Test nodes at the chosen rate, summed over seeds."):

@@ -21,6 +21,9 @@ PAGES = {
     "Methods": ("pages/Methods.py", "menu_book"),
     "EGS": ("pages/EGS.py", "cycle"),
     "Bound": ("pages/Bound.py", "functions"),
+    "Upload": ("pages/Upload.py", "upload"),
+    "Advice": ("pages/Advice.py", "lightbulb"),
+    "Report": ("pages/Report.py", "description"),
 }
 
 # The theme has no setting for these, and the defaults push the charts off a laptop's screen.
@@ -40,7 +43,7 @@ def page(title: str, inherit_dataset: bool = True) -> Iterator[Controls]:
     st.html(_SPACING)
     with st.sidebar:
         st.header("gmdash", anchor=False)
-        with st.container(gap="xxsmall"):
+        with st.grid(2, min_column_width=100, gap="xxsmall"):
             for name, (script, icon) in PAGES.items():
                 st.page_link(script, label=name, icon=f":material/{icon}:")
     link = Link.of(title, inherit_dataset)
@@ -66,7 +69,12 @@ def explained() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(literal(str(error)), icon=":material/error:")
+        st.error(literal(without_options(str(error))), icon=":material/error:")
+
+
+def without_options(message: str) -> str:
+    """A message may name the command line's options in brackets. A page has controls for them."""
+    return re.sub(r" \(--[a-z-]+( and --[a-z-]+)?\)", "", message)
 
 
 def literal(text: str) -> str:

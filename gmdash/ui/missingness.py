@@ -58,7 +58,7 @@ def show() -> None:
         if not mechanisms:
             st.info("Pick at least one mechanism.")
             return
-        graph = data.load(source)
+        graph = data.load(source).collapsed
         tasks = [
             GapPicture(source, Gaps(part, rate), seed, splitter, column) for part in mechanisms
         ]

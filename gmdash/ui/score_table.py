@@ -6,7 +6,7 @@ import streamlit as st
 
 from gmdash.analysis.intervals import Estimate
 from gmdash.experiments.run import Run
-from gmdash.experiments.scores import Standing
+from gmdash.experiments.scores import Standing, standing_rows
 from gmdash.experiments.table import run_rows, to_csv
 from gmdash.ui.live import Results
 
@@ -16,26 +16,9 @@ def score_table(
     measure: str = "macro-F1",
     areas: Mapping[str, Estimate | None] | None = None,
 ) -> None:
-    gaps = {"Parity gap": "parity_gap", "Opportunity gap": "opportunity_gap"}
-    gaps = gaps if any(row.measures["parity_gap"] for row in rows) else {}
-    st.table(
-        [
-            {
-                "Method": row.name + " (did not converge)" * (row.unconverged > 0),
-                "Macro-F1": _score(row, "f1"),
-                "Accuracy": _score(row, "accuracy"),
-                "Against the leader": _difference(row),
-                **({"AUC": _text(areas[row.name])} if areas else {}),
-                "Imputation error": _text(row.measures["imputation_rmse"]),
-                **{title: _text(row.measures[name]) for title, name in gaps.items()},
-                "Seeds": f"{row.finished}" + (f" ({row.failed} failed)" if row.failed else ""),
-            }
-            for row in rows
-        ],
-        border="horizontal",
-        hide_index=True,
-        alt="Test scores",
-    )
+    table = standing_rows(rows, areas)
+    gaps = "Parity gap" in table[0]
+    st.table(table, border="horizontal", hide_index=True, alt="Test scores")
     st.caption(
         f"Means ± 95% intervals over seeds. Differences in {measure} are paired by seed. "
         + "AUC is the mean height of the F1 curve. " * bool(areas)
@@ -58,20 +41,3 @@ def download_runs(runs: Sequence[Run], results: Results, name: str) -> None:
         on_click="ignore",
         disabled=not any(run.key in results for run in runs),
     )
-
-
-def _text(value: Estimate | None) -> str:
-    return value.text() if value else "–"
-
-
-def _score(row: Standing, measure: str) -> str:
-    return "failed" if row.failed and not row.finished else _text(row.measures[measure])
-
-
-def _difference(row: Standing) -> str:
-    if row.leads or row.difference is None:
-        return "leader" if row.leads else "–"
-    if row.difference.margin is None:
-        return row.difference.text("+")
-    clarity = "clear" if row.difference.excludes_zero else "no clear difference"
-    return f"{row.difference.text('+')} ({clarity})"

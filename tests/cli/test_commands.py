@@ -8,7 +8,6 @@ import sys
 import pytest
 import torch
 
-from gmdash.cli import main
 from gmdash.datasets import DATASETS
 from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
@@ -16,16 +15,6 @@ from gmdash.ui import frame
 from tests.support import GMDASH, running, started, until
 
 SMALL = "run --set nodes=120 --set epochs=5 --workers 1"
-
-
-@pytest.fixture
-def gmdash(capsys, home):
-    def call(line):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        return ended.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_list_names_every_part(gmdash):

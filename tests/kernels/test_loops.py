@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse, special, stats
 
 from gmdash.kernels import functions, learning
-from gmdash.kernels.dense import ADD, GATE, RELU, WRITE, product
+from gmdash.kernels.dense import ADD, GATE, RELU, WRITE, column_dots, product
 from gmdash.kernels.fixed import Factored
 from gmdash.kernels.sparse import Spread
 
@@ -46,6 +46,12 @@ def test_dense_product(rows, inner, columns, dtype, left, right, mode):
 def test_dense_product_of_many_blocks():
     a, b = normal(600, 203).T, normal(600, 1100)
     np.testing.assert_allclose(product(a, b), a @ b, atol=1e-3)
+
+
+@given(SIZES, SIZES, TYPES, LAYOUTS)
+def test_column_dots(rows, columns, dtype, layout):
+    a, b = layout(normal(rows, columns, dtype=dtype)), normal(rows, columns, dtype=dtype)
+    np.testing.assert_allclose(column_dots(a, b), (a * b).sum(0), atol=1e-3)
 
 
 def test_relu_does_not_hide_divergence():

@@ -1,11 +1,10 @@
-"""Compute tasks for a command, with progress on standard error."""
+"""Compute tasks and wait for them, with progress on standard error."""
 
 from collections.abc import Sequence
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from gmdash.cli.options import Device, check_device
 from gmdash.datasets import Graph, Source
 from gmdash.datasets.download import fetch
 from gmdash.errors import InputError
@@ -36,19 +35,27 @@ def load(source: Source) -> Graph:
     return source.load()
 
 
+def check_device(device: str, scheduler: str | None = None) -> None:
+    """Refuse a GPU that is not there, even if every result is stored. A cluster has its own."""
+    if device not in ("auto", "cpu", "cuda"):
+        raise InputError(f"The device is auto, cpu or cuda, not '{device}'.")
+    if device == "cuda" and scheduler is None:
+        from gmdash.training.tensors import choose_device
+
+        choose_device(device)
+
+
 def compute(
     store: Store,
     tasks: Sequence[Task],
-    device: Device,
-    workers: int | None,
-    fresh: bool,
+    device: str = "auto",
+    workers: int | None = None,
+    fresh: bool = False,
     scheduler: str | None = None,
 ) -> dict[str, Result]:
     check_device(device, scheduler)
-    with (
-        Engine(store, open_pool(workers, device.value, scheduler)) as engine,
-        _progress() as progress,
-    ):
+    pool = open_pool(workers, str(device), scheduler)
+    with Engine(store, pool) as engine, _progress() as progress:
         job = engine.submit(tasks, fresh=tasks if fresh else ())
         bar = progress.add_task("", total=1)
         while not job.ended.wait(0.2):

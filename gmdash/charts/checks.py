@@ -1,0 +1,35 @@
+"""The figures of the four checks, for the page and the report alike."""
+
+from gmdash.charts import boards
+from gmdash.charts.style import Figure
+from gmdash.grids.board import Results
+from gmdash.grids.checks import DENSE, GNNMIM, MNAR, SHIFT, Checks
+
+ABOUT = {
+    DENSE: "Sparse word counts survive almost any loss, so a method has to prove itself on dense "
+    "features, with values hidden uniformly. Labels alone are label propagation.",
+    MNAR: "Real gaps depend on the hidden value (fd-mnar) or on the class (cd-mnar).",
+    SHIFT: "Fitted under fd-mnar at 0.5, frozen, and tested under u-mcar at 0.5. The other score "
+    "is the same model's under its training gaps.",
+    GNNMIM: "GNNmim only appends the mask to the features. A new method should do better.",
+}
+
+
+def figures(checks: Checks, results: Results) -> dict[str, dict[str, Figure]]:
+    """By check and caption."""
+
+    def curves(mechanism: str) -> Figure:
+        board = checks.curves
+        points = {row: board.cells[row, ("", mechanism)].curve(results) for row in board.rows}
+        return boards.curves(points)
+
+    shifts = checks.shifts.read(results)
+    return {
+        DENSE: {"u-mcar": curves("u-mcar")},
+        MNAR: {name: curves(name) for name in ("fd-mnar", "cd-mnar")},
+        SHIFT: {
+            f"Trained under {group}": boards.shift_dots(checks.shifts, shifts, group)
+            for group in dict.fromkeys(group for group, _ in checks.shifts.columns)
+        },
+        GNNMIM: {},
+    }

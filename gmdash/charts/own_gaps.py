@@ -1,0 +1,68 @@
+"""Charts of a dataset's own gaps."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from gmdash.analysis.intervals import Estimate
+from gmdash.analysis.own_gaps import OwnGaps
+from gmdash.arrays import Floats
+from gmdash.charts import style
+from gmdash.charts.boards import AROUND_ZERO
+from gmdash.charts.style import Figure
+
+MOST_PRINTED = 120  # cells
+
+
+def _names(names: Sequence[str], **more: Any) -> dict[str, Any]:
+    short = [style.plain(name if len(name) <= 26 else f"{name[:25]}…") for name in names]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": short, "ticks": ""}
+    return style.axis("", showgrid=False, fixedrange=True, **ticks, **more)
+
+
+def _matrix(
+    z: Floats, rows: Sequence[str], columns: Sequence[str], form: str, **more: Any
+) -> Figure:
+    trace = {
+        "type": "heatmap",
+        "z": np.round(z.astype(float), 4).tolist(),
+        "hovertext": [[style.plain(f"{row}, {column}") for column in columns] for row in rows],
+        "hovertemplate": f"%{{hovertext}}: %{{z:{form}}}<extra></extra>",
+        "texttemplate": f"%{{z:{form}}}" * (z.size <= MOST_PRINTED),
+        "xgap": 1,
+        "ygap": 1,
+        "showscale": False,
+        "meta": "opaque",
+        **more,
+    }
+    y = _names(rows, autorange="reversed")
+    return style.figure([trace], _names(columns), y, showlegend=False, margin=style.NO_LEGEND)
+
+
+def by_feature_and_class(gaps: OwnGaps, class_names: Sequence[str]) -> Figure:
+    z = np.vstack([gaps.by_feature, gaps.by_class]).T
+    columns = ["all nodes", *(f"class {n}" if n.isdigit() else n for n in class_names)]
+    scale = [[0, "#f1f1ee"], [1, style.HIDDEN]]
+    return _matrix(z, gaps.features, columns, ".0%", colorscale=scale, zmin=0)
+
+
+def together(gaps: OwnGaps) -> Figure:
+    names = gaps.features
+    return _matrix(gaps.together, names, names, ".2f", colorscale=AROUND_ZERO, zmin=-1, zmax=1)
+
+
+def validation(scores: Mapping[str, Estimate], empty: str) -> Figure:
+    margins = [score.margin for score in scores.values()]
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [score.mean for score in scores.values()],
+        "y": list(scores),
+        "error_x": {"array": margins, "color": style.NEUTRAL, "thickness": 1.5, "width": 3},
+        "hovertext": [score.text() for score in scores.values()],
+        "hovertemplate": "%{y}: %{hovertext}<extra></extra>",
+        "marker": {"size": 11, "color": list(map(style.colour, scores))},
+    }
+    x, y = style.axis("Validation macro-F1"), style.axis("", autorange="reversed", dtick=1)
+    return style.figure([trace], x, y, empty, showlegend=False, margin=style.NO_LEGEND)

@@ -1,0 +1,18 @@
+// The buttons with which a chart is saved, on a page and in a report.
+function savingButtons(Plotly, name) {
+  return [
+    ["png", Plotly.Icons.camera, 2],
+    ["svg", Plotly.Icons.disk, 1],
+  ].map(([format, icon, scale]) => ({
+    name: format,
+    title: `Download as ${format.toUpperCase()}`,
+    icon,
+    click: (node) => {
+      // A page's charts are transparent, and a dark theme's text would be lost on white.
+      const paper = getComputedStyle(node).getPropertyValue("--st-background-color").trim() || "white";
+      const figure = { data: node.data, layout: { ...node.layout, paper_bgcolor: paper } };
+      const size = { width: node.offsetWidth, height: node.offsetHeight };
+      Plotly.downloadImage(structuredClone(figure), { format, scale, filename: name, ...size });
+    },
+  }));
+}

@@ -1,0 +1,99 @@
+"""gmdash report and gmdash check"""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from gmdash.cli import options
+from gmdash.cli.options import Device, single
+from gmdash.cli.output import print_table, report_failures
+from gmdash.cli.own import one_dataset, with_own_graph
+from gmdash.datasets import DATASETS, Source
+from gmdash.errors import InputError, cause
+from gmdash.experiments.overrides import Overrides
+from gmdash.experiments.store import Store
+from gmdash.experiments.table import run_rows
+from gmdash.experiments.waiting import compute
+from gmdash.grids.checks import Checks
+from gmdash.methods import METHODS
+from gmdash.reports import checks as document
+
+
+@with_own_graph
+def report(
+    own: str | None,
+    method: Annotated[str | None, Option(help="[default: the plugin's only method]")] = None,
+    dataset: Annotated[str | None, Option(help="A dense dataset. [default: synthetic]")] = None,
+    output: Annotated[Path | None, Option(help="[default: METHOD-DATASET.html]")] = None,
+    plugin: options.PluginOption = None,
+    seeds: Annotated[int, Option(min=2, max=50, help="How many seeds to repeat with.")] = 5,
+    largest_component: options.ComponentOption = False,
+    settings: options.SetOption = None,
+    device: options.DeviceOption = Device.auto,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
+    fresh: options.FreshOption = False,
+) -> None:
+    """Put a method through Ferrini et al.'s four checks, and write one HTML file."""
+    added = options.add_plugins(plugin)
+    if method is None and len(added) != 1:
+        raise InputError("Name the method to report on with --method.")
+    data, kind = DATASETS[one_dataset(dataset, own)], METHODS[method or added[0]]
+    overrides = Overrides(settings or (), [data, kind])
+    checks = Checks(
+        Source(single(overrides, data), largest_component), single(overrides, kind), seeds
+    )
+    path = output or _free_name(f"{kind.name}-{data.name}")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} is a folder, or lies in none. Give --output a file's name.")
+
+    store = Store()
+    results = compute(store, checks.runs, device, workers, fresh, scheduler)
+    # A graph from files has no name that another command could use.
+    command = shlex.join(["gmdash", *sys.argv[1:]]) if own else None
+    try:
+        path.write_text(document.report(checks, store, command), "utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. The runs are stored.") from None
+    if comparisons := checks.comparisons(results):
+        print_table([{"Check": own.check} | own.row() for own in comparisons])
+    for note in (*document.cautions(checks), f"Written to {path}"):
+        print(note, file=sys.stderr)
+    report_failures(run_rows(checks.runs, results))
+
+
+def _free_name(stem: str) -> Path:
+    """An earlier report is overwritten only if --output names it."""
+    path, count = Path(f"{stem}.html"), 1
+    while path.exists():
+        count += 1
+        path = Path(f"{stem}-{count}.html")
+    return path
+
+
+def check(
+    plugin: options.PluginOption = None,
+    method: Annotated[list[str] | None, Option(help="[default: the plugins' methods]")] = None,
+) -> None:
+    """Put methods through the contract suite, which every built-in one passes."""
+    added = options.add_plugins(plugin)
+    if not (kinds := [METHODS[name] for name in method or added]):
+        raise InputError("Name a file with --plugin, or a method with --method.")
+
+    from gmdash.experiments.contract import CHECKS
+
+    failed = False
+    for kind in kinds:
+        for test in CHECKS:
+            words = f"{kind.name}: {test.__name__.replace('_', ' ')}"
+            try:
+                test(kind)
+                print(f"ok      {words}")
+            except Exception as error:
+                failed, why = True, cause(error).removeprefix("AssertionError: ")
+                print(f"FAILED  {words}. {' '.join(why.split())[:200]}")
+    if failed:
+        raise Exit(1)

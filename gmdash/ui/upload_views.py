@@ -1,0 +1,106 @@
+"""What the Upload page shows: how a graph was understood, and the graphs that are saved."""
+
+from contextlib import suppress
+
+import numpy as np
+import streamlit as st
+
+from gmdash.datasets import UNLABELLED, shelf
+from gmdash.datasets.own import Contents
+from gmdash.errors import InputError
+from gmdash.ui import frame, service
+
+ROWS, COLUMNS = 6, 40  # of the first look
+
+
+def preview(contents: Contents) -> None:
+    sheet, y = contents.sheet, contents.y
+    gaps = np.isnan(sheet.values)
+    counts = {
+        "Nodes": f"{len(y):,}",
+        "Edges": f"{len(contents.pairs):,}",
+        "Features": f"{len(sheet.features):,}",
+        "Classes": f"{len(contents.class_names)}",
+        "Unlabelled": f"{np.count_nonzero(y == UNLABELLED):,}",
+        "Gaps": f"{gaps.mean():.1%}",
+    }
+    features = [
+        {"Feature": feature.name, "Gaps": f"{share:.1%}"}
+        | {
+            "Read as": f"text, {len(feature.categories)} values"
+            if feature.categories
+            else "numbers"
+        }
+        for feature, share in zip(sheet.features, gaps.mean(axis=0), strict=True)
+    ]
+    sizes = np.bincount(y[y != UNLABELLED]).tolist()
+    tables = [
+        [{"Class": name, "Nodes": n} for name, n in zip(contents.class_names, sizes, strict=True)],
+        features,
+        [
+            {"Set aside": name, "Why": frame.without_options(why)}
+            for name, why in contents.set_aside.items()
+        ],
+    ]
+    with st.card("3. What gmdash understood", key="understood"):
+        with st.grid(len(counts), min_column_width=110):
+            for label, value in counts.items():
+                st.metric(label, value)
+        # A data frame shows text as it is, where a table would read it as Markdown.
+        for place, rows in zip(st.columns([2, 3, 4]), tables, strict=True):
+            place.dataframe(rows, hide_index=True, height=min(250, 38 + 35 * len(rows)))
+        st.dataframe(_first_rows(contents), hide_index=True, placeholder="gap")
+        for note in contents.notes:
+            if "--unlabelled" not in note:  # here the user has said what −1 means
+                st.caption(frame.literal(note))
+
+
+def _first_rows(contents: Contents) -> dict[str, list[object]]:
+    sheet, names = contents.sheet, (*contents.class_names, "(unlabelled)")
+    rows: dict[str, list[object]] = {
+        sheet.id_name: [*sheet.ids[:ROWS]],
+        sheet.label_name: [names[label] for label in contents.y[:ROWS]],
+    }
+    for feature, values in zip(sheet.features[:COLUMNS], sheet.values[:ROWS].T, strict=False):
+        rows[feature.name] = [
+            None if np.isnan(v) else feature.categories[int(v)] if feature.categories else v
+            for v in values
+        ]
+    return rows
+
+
+def just_saved() -> None:
+    if (name := st.session_state.get("upload:saved")) in shelf.saved():
+        st.success(
+            f"Saved as **{name}**. It is now a dataset on every page.", icon=":material/check:"
+        )
+        with st.container(horizontal=True):
+            for page, label in (("Advice", "Which method suits it?"), ("Explore", "Explore it")):
+                script, icon = frame.PAGES[page]
+                st.page_link(
+                    script, label=label, icon=f":material/{icon}:", query_params={"dataset": name}
+                )
+
+
+def _delete(name: str) -> None:
+    digests = {}
+    for other in shelf.saved():
+        with suppress(InputError):
+            digests[other] = shelf.open_saved(other).digest
+    shelf.delete(name)
+    if (digest := digests.pop(name, None)) and digest not in digests.values():
+        service.engine().forget(digest)
+
+
+def saved_graphs() -> None:
+    st.subheader("Your graphs", anchor=False)
+    if not (names := shelf.saved()):
+        st.caption("None yet.")
+    for name in names:
+        with st.container(horizontal=True, vertical_alignment="center", key=f"saved-{name}"):
+            st.markdown(f"**{frame.literal(name)}**", width="stretch")
+            with st.popover("Delete", type="tertiary", key=f"ask-{name}"):
+                st.caption("This deletes gmdash's copy and its results. Your own files stay.")
+                st.button("Delete for good", f"delete-{name}", on_click=_delete, args=(name,))
+        with frame.explained():
+            st.caption(shelf.open_saved(name).summary.removeprefix("Your own graph: "))

@@ -1,0 +1,5 @@
+"""The Advice page."""
+
+from gmdash.ui import advice
+
+advice.show()

@@ -1,0 +1,5 @@
+"""The Report page."""
+
+from gmdash.ui import report
+
+report.show()

@@ -1,0 +1,5 @@
+"""The Upload page."""
+
+from gmdash.ui import upload
+
+upload.show()

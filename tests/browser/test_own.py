@@ -1,0 +1,85 @@
+import csv
+import re
+
+from playwright.sync_api import expect
+
+from gmdash.importing import sample
+from tests.browser.steps import drawn, points, press, run_to_the_end
+
+RISKY = "<img src=http://outside.invalid/a.png>![](http://outside.invalid/b.png)"
+
+
+def upload(page, place, name, content):
+    file = {"name": name, "mimeType": "text/csv", "buffer": content}
+    page.locator("input[type=file]").nth(place).set_input_files(file)
+    expect(page.get_by_text(name).first).to_be_visible()
+
+
+def saved(page, key):
+    with page.expect_download() as download:
+        press(page, key)
+    return download.value
+
+
+def test_from_files_to_predictions_and_back_to_nothing(page, url):
+    nodes, edges = (file.content.decode() for file in sample.files())
+    nodes = nodes.replace(",", ";").replace(".", ",").replace("icing", "-1")
+    nodes = nodes.replace("clear", RISKY).replace("wind", f"wind {RISKY}")
+    page.goto(f"{url}/Upload")
+    upload(page, 0, "My stations.csv", f"Weather\r\n\r\n{nodes}".encode("utf-16"))
+    expect(page.get_by_text("The label −1 is")).to_be_visible()
+    upload(page, 1, "links.txt", f"{edges}S001,S999\n".encode())
+    expect(page.get_by_role("combobox", name=re.compile("Edge from"))).to_be_visible()
+    page.get_by_text("a class", exact=True).click()
+    expect(page.get_by_text(re.compile("1 of 737 edges.*S999"))).to_be_visible()
+    page.get_by_text("Drop these edges").click()
+    expect(page.locator(".st-key-understood")).to_contain_text(re.compile(r"300\s*Edges\s*736"))
+    press(page, "save")
+
+    page.get_by_role("link", name="Which method suits it?").click()
+    expect(page.locator(".st-key-diagnosis")).to_contain_text("resemble cd-mnar")
+    expect(page.locator('[data-chart="by-feature"]')).to_contain_text("wind <img")
+    run_to_the_end(page)
+    expect(page.locator(".st-key-recommendation")).to_contain_text("played no part in the choice")
+    predictions, completed = (
+        list(csv.DictReader(saved(page, key).path().read_text("utf-8-sig").splitlines()))
+        for key in ("predictions", "completed")
+    )
+    assert {row["predicted label"] for row in predictions} == {"-1", RISKY}
+    assert len(completed) == 300
+    assert all(all(row.values()) for row in completed)
+
+    for path, chart in (("Datasets", "columns"), ("Missingness", "tree"), ("Bound", "entropy")):
+        page.goto(f"{url}/{path}?dataset=my-stations")
+        drawn(page, chart)
+    page.goto(f"{url}/Upload")
+    press(page, "ask-my-stations")
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.get_by_text("None yet.")).to_be_visible()
+
+
+def test_a_report_and_an_export_draw_without_the_server(page, url, tmp_path):
+    for path, chart, key, words in (
+        ("Report", "check-2-1", "report", "four checks"),
+        ("", "slice", "export", "gmdash run --dataset synthetic"),
+    ):
+        page.goto(f"{url}/{path}")
+        drawn(page, chart)
+        if path:
+            run_to_the_end(page)
+        saved(page, key).save_as(tmp_path / f"{key}.html")
+        page.goto((tmp_path / f"{key}.html").as_uri())
+        expect(page.locator("body")).to_contain_text(words)
+        expect(page.locator(".chart:not(:has(.main-svg))")).to_have_count(0)
+        assert page.locator(".chart").count() >= 5
+
+
+def test_charts_download_as_svg_and_png(page, url):
+    page.goto(url)
+    points(page, "f1")
+    chart = page.locator('[data-chart="f1"]')
+    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        chart.hover()
+        with page.expect_download() as download:
+            chart.get_by_label(f"Download as {kind}").click()
+        assert download.value.path().read_bytes().startswith(start)
