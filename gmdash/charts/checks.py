@@ -6,7 +6,7 @@ from gmdash.grids.board import Results
 from gmdash.grids.checks import DENSE, GNNMIM, MNAR, SHIFT, Checks
 
 ABOUT = {
-    DENSE: "Sparse word counts survive almost any loss, so a method has to prove itself on dense "
+    DENSE: "Sparse features can hide what gaps cost, so a method has to prove itself on dense "
     "features, with values hidden uniformly. Labels alone are label propagation.",
     MNAR: "Real gaps depend on the hidden value (fd-mnar) or on the class (cd-mnar).",
     SHIFT: "Fitted under fd-mnar at 0.5, frozen, and tested under u-mcar at 0.5. The other score "

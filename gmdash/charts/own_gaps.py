@@ -48,8 +48,11 @@ def by_feature_and_class(gaps: OwnGaps, class_names: Sequence[str]) -> Figure:
 
 
 def together(gaps: OwnGaps) -> Figure:
-    names = gaps.features
-    return _matrix(gaps.together, names, names, ".2f", colorscale=AROUND_ZERO, zmin=-1, zmax=1)
+    """The columns are the rows again, and go by their numbers."""
+    names = [f"{number}. {name}" for number, name in enumerate(gaps.features, 1)]
+    figure = _matrix(gaps.together, names, names, ".2f", colorscale=AROUND_ZERO, zmin=-1, zmax=1)
+    figure["layout"]["xaxis"]["ticktext"] = [name.partition(".")[0] for name in names]
+    return figure
 
 
 def validation(scores: Mapping[str, Estimate], empty: str) -> Figure:

@@ -17,10 +17,10 @@ from gmdash.missingness.mcar import UMcar
 from gmdash.missingness.mnar import CdMnar, FdMnar
 
 DENSE, MNAR, SHIFT, GNNMIM = TITLES = (
-    "1. On dense data",
-    "2. Under MNAR",
-    "3. Under a shift",
-    "4. Against GNNmim",
+    "On dense data",
+    "Under MNAR",
+    "Under a shift",
+    "Against GNNmim",
 )
 SHIFTED = "u-mcar at 0.5"
 

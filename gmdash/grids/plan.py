@@ -8,6 +8,7 @@ from gmdash.experiments.egs_study import SENSITIVITIES
 from gmdash.experiments.run import Run
 from gmdash.grids import egs, ferrini
 from gmdash.grids.board import Cell, runs_of
+from gmdash.grids.checks import Checks
 from gmdash.grids.cost import YARDSTICK_DATASET, YARDSTICK_METHOD
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
@@ -43,6 +44,7 @@ def parts() -> dict[int, Part]:
         for method in ferrini.CROSSED
         for mechanisms in (mild, list(map(ferrini.strong, mild)))
     ]
+    report = Checks(ferrini.source("synthetic"), METHODS["fp"]()).shifts  # what its page opens on
     dense = runs_of(ferrini.auc_grid(), ferrini.standard_shift(), ferrini.standard_shift(True))
     offline = ferrini.auc_grid(ferrini.OFFLINE, methods=ferrini.FAST)
     studies = runs_of(
@@ -55,7 +57,10 @@ def parts() -> dict[int, Part]:
         Part("The AUC grid on the two offline graphs", offline.runs),
         Part("Cora, CiteSeer and PubMed under s-mcar", ferrini.row_loss(ferrini.SPARSE).runs),
         Part("The EGS table for five methods", egs.table(methods=egs.ON_ALL_GRAPHS).runs),
-        Part("Train × test grids, and timings", runs_of(*crossed) + _timings()),
+        Part(
+            "Train × test grids, the first report, and timings",
+            runs_of(*crossed, report) + _timings(),
+        ),
         Part("EGS's slower rivals, ablations, variants and sensitivity", studies),
     ]
     return dict(enumerate(found, 1))

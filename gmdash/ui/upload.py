@@ -9,6 +9,7 @@ import streamlit as st
 
 from gmdash.datasets import DATASETS, shelf
 from gmdash.datasets.own import Contents
+from gmdash.errors import InputError
 from gmdash.importing import columns, files, roles, sample
 from gmdash.importing.assemble import assemble, node_ids, possible_features
 from gmdash.importing.edges import UnknownEdges
@@ -21,7 +22,7 @@ from gmdash.ui import frame, upload_views
 T = TypeVar("T")
 
 MOST_TAGS = 60  # columns that a box of tags can show
-DECIMALS = {None: "As the numbers show", ".": "Point, as in 1,234.5", ",": "Comma, as in 1.234,5"}
+DECIMALS = {"": "As the numbers show", ".": "Point, as in 1,234.5", ",": "Comma, as in 1.234,5"}
 
 
 def show() -> None:
@@ -37,10 +38,16 @@ def show() -> None:
 
 def _kept(slot: str, key: Hashable, make: Callable[[], T]) -> T:
     """Made once for each key. Only the latest is kept, and only for this visitor."""
-    kept: tuple[Hashable, T] | None = st.session_state.get(f"upload:{slot}")
+    kept: tuple[Hashable, T | InputError] | None = st.session_state.get(f"upload:{slot}")
     if kept is None or kept[0] != key:
-        with st.spinner("Reading"):
-            kept = st.session_state[f"upload:{slot}"] = key, make()
+        try:
+            with st.spinner("Reading"):
+                kept = key, make()
+        except InputError as error:
+            kept = key, error
+        st.session_state[f"upload:{slot}"] = kept
+    if isinstance(kept[1], InputError):
+        raise kept[1].with_traceback(None)
     return kept[1]
 
 
@@ -161,7 +168,7 @@ def _choose(key: str, tables: Tables, nodes: Table) -> Roles | None:
         help=help,
         **typed,
     )
-    chosen = replace(chosen, decimal=decimal, gaps=tuple(gaps), unlabelled=tuple(none))
+    chosen = replace(chosen, decimal=decimal or None, gaps=tuple(gaps), unlabelled=tuple(none))
     chosen = replace(chosen, features=_features(key, nodes, chosen))
 
     if columns.has_minus_one(nodes[label]):

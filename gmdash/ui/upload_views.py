@@ -1,6 +1,7 @@
 """What the Upload page shows: how a graph was understood, and the graphs that are saved."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -11,6 +12,7 @@ from gmdash.errors import InputError
 from gmdash.ui import frame, service
 
 ROWS, COLUMNS = 6, 40  # of the first look
+TALL = 250
 
 
 def preview(contents: Contents) -> None:
@@ -34,21 +36,23 @@ def preview(contents: Contents) -> None:
         for feature, share in zip(sheet.features, gaps.mean(axis=0), strict=True)
     ]
     sizes = np.bincount(y[y != UNLABELLED]).tolist()
-    tables = [
-        [{"Class": name, "Nodes": n} for name, n in zip(contents.class_names, sizes, strict=True)],
-        features,
-        [
-            {"Set aside": name, "Why": frame.without_options(why)}
-            for name, why in contents.set_aside.items()
-        ],
+    classes = [
+        {"Class": n, "Nodes": size} for n, size in zip(contents.class_names, sizes, strict=True)
+    ]
+    lists: list[list[Any]] = [classes, features]
+    aside = [
+        {"Set aside": frame.literal(name), "Why": frame.literal(frame.without_options(why))}
+        for name, why in contents.set_aside.items()
     ]
     with st.card("3. What gmdash understood", key="understood"):
         with st.grid(len(counts), min_column_width=110):
             for label, value in counts.items():
                 st.metric(label, value)
-        # A data frame shows text as it is, where a table would read it as Markdown.
-        for place, rows in zip(st.columns([2, 3, 4]), tables, strict=True):
-            place.dataframe(rows, hide_index=True, height=min(250, 38 + 35 * len(rows)))
+        *places, last = st.columns([2, 3, 4])
+        for place, rows in zip(places, lists, strict=True):
+            place.dataframe(rows, hide_index=True, height=TALL if len(rows) > ROWS else "content")
+        height: Any = TALL if len(aside) > ROWS else "content"
+        last.table(aside, border="horizontal", hide_index=True, height=height)
         st.dataframe(_first_rows(contents), hide_index=True, placeholder="gap")
         for note in contents.notes:
             if "--unlabelled" not in note:  # here the user has said what −1 means

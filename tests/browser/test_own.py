@@ -65,8 +65,6 @@ def test_a_report_and_an_export_draw_without_the_server(page, url, tmp_path):
     ):
         page.goto(f"{url}/{path}")
         drawn(page, chart)
-        if path:
-            run_to_the_end(page)
         saved(page, key).save_as(tmp_path / f"{key}.html")
         page.goto((tmp_path / f"{key}.html").as_uri())
         expect(page.locator("body")).to_contain_text(words)
