@@ -1,6 +1,7 @@
 """gmdash from Python. Runs go to the same workers and the same store as those of the dashboard."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,8 @@ __all__ = [
 
 Data = str | Dataset  # a dataset's name, or what load, read or wrap returned
 
+_SINGLE = ("seeds", "first_seed", "largest_component")
+_SEVERAL = ("backbones", "splits", "test_mechanisms", "test_rates", "presets")
 _SETTING = ["dataset", "mechanism", "test_mechanism", "test_rate", "backbone", "split", "settings"]
 
 
@@ -62,7 +65,14 @@ def _dataset(data: Data) -> Dataset:
     return load(data) if isinstance(data, str) else data
 
 
+def _check_keywords(given: Iterable[str], known: list[str]) -> None:
+    if unknown := set(given) - set(known):
+        raise InputError(f"Unknown keyword '{min(unknown)}'. Choose from: {', '.join(known)}.")
+
+
 def _own(tables: files.Tables, name: str, save: bool, roles: dict[str, Any]) -> Dataset:
+    roles = {{"feature": "features", "gap": "gaps"}.get(key, key): v for key, v in roles.items()}
+    _check_keywords(roles, [field.name for field in fields(Roles)])
     for key in ("features", "unlabelled", "gaps", "neighbours_from"):
         if roles.get(key) is not None:
             roles[key] = tuple(map(str, _several(roles[key])))
@@ -130,16 +140,26 @@ def run(
     `grid` takes seeds, first_seed, largest_component, backbones, splits, test_mechanisms,
     test_rates and presets. A setting with a list of values forms a grid too.
     """
-    given = [f"{n}={text(v)}" for n, own in (settings or {}).items() for v in _several(own)]
-    for key in grid.keys() - {"seeds", "first_seed", "largest_component"}:
-        grid[key] = _several(grid[key])
+    _check_keywords(grid, [*_SINGLE, *_SEVERAL])
+    if not all(isinstance(grid[key], int) for key in grid.keys() & _SINGLE):
+        raise InputError("seeds is how many there are, and first_seed the first.")
+    grid |= {key: _several(grid[key]) for key in grid.keys() & _SEVERAL}
+    chosen, given = list(map(_dataset, _several(datasets))), dict(settings or {})
     runs = []
-    for dataset in map(_dataset, _several(datasets)):
-        own = [
-            f"{dataset.qualify(name)}={text(value)}" for name, value in dataset.changed().items()
-        ]
+    for dataset in chosen:
+        # A dataset's settings are not for the others, and those given here come before its own.
+        others = {
+            typed
+            for other in chosen
+            for name in type(other).model_fields.keys() - type(dataset).model_fields.keys()
+            for typed in (name, other.qualify(name))
+        }
+        own = {
+            dataset.qualify(n): v for n, v in dataset.changed().items() if n not in given
+        } | given
+        values = [f"{n}={text(v)}" for n in own if n not in others for v in _several(own[n])]
         names = [dataset.name], _several(mechanisms), _several(methods), _several(rates)
-        runs += Grid(*names, settings=[*own, *given], **grid).runs()
+        runs += Grid(*names, settings=values, **grid).runs()
     return pd.DataFrame(run_rows(runs, compute(Store(), runs, device, workers, fresh, scheduler)))
 
 
@@ -187,7 +207,10 @@ def report(
     """Put a method through the four checks. Returns the HTML, and writes it if there is a path."""
     store, own = Store(), Checks(Source(_dataset(data)), METHODS[method].parse(settings), seeds)
     compute(store, own.runs)
-    html = checks.report(own, store)
+    name, command = own.source.dataset.name, own.command
+    if name not in (*DATASETS.built_in, *shelf.saved()):
+        command = f"# First give api.read or api.wrap name={name!r} and save=True.\n{command}"
+    html = checks.report(own, store, command)
     if path:
         Path(path).write_text(html, "utf-8")
     return html

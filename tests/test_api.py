@@ -79,6 +79,8 @@ def test_imputers_need_no_labels(method):
         (lambda: api.wrap([1]), "not a PyG Data"),
         (lambda: api.wrap(Data(pyg().x)), "labels in y"),
         (lambda: api.load("synthetic", size=3), "Unknown setting 'size'"),
+        (lambda: api.run(seed=3), "Unknown keyword 'seed'"),
+        (lambda: api.run(seeds=[0, 1]), "how many"),
         (lambda: api.run(device="tpu"), "auto, cpu or cuda"),
         (lambda: Impute("gnnmim"), "no imputer"),
         (lambda: Hide("cd-mnar", 0.5)(Data(pyg().x)), "needs the labels"),

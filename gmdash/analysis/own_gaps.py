@@ -47,6 +47,7 @@ class OwnGaps:
     on_values: Evidence  # and between a feature's gaps and the rank of another's values
     on_graph: Evidence  # the correlation between neighbours' shares of gaps
     from_mask: Evidence  # balanced accuracy of the label, read from the mask alone
+    left_out: int  # how many features only the first of these looks at
     chance: float
     sampled: int | None  # the nodes looked at, if not all
 
@@ -134,6 +135,7 @@ def own_gaps(graph: Graph) -> OwnGaps | None:
     labelled = nodes[graph.y[nodes] != UNLABELLED][:MOST_NODES]
     nodes, y = nodes[:MOST_NODES], graph.y[labelled]
     mask, known = (_standard(1.0 * ~graph.present[np.ix_(at, gappy)]) for at in (nodes, labelled))
+    every = _standard(1.0 * ~graph.present[labelled][:, rates > 0])
     classes = _standard(1.0 * (y[:, None] == np.arange(graph.classes)))
     values, others = _standard(_ranks(graph.x[np.ix_(nodes, fullest)])), gappy[:, None] != fullest
 
@@ -150,10 +152,11 @@ def own_gaps(graph: Graph) -> OwnGaps | None:
         together=mask.T @ mask,
         in_bare_rows=float(bare.mean()) / rate,
         uneven=bool(np.abs(rates - rate).max() > 4.5 * noise),
-        on_class=_shuffled(lambda own: float(np.abs(own.T @ classes).max()), known),
+        on_class=_shuffled(lambda own: float(np.abs(own.T @ every).max()), classes),
         on_values=_shuffled(lambda own: float(np.abs(own.T @ values * others).max()), mask),
         on_graph=_clustering(graph),
         from_mask=_shuffled(_label_from_mask(y), known),
+        left_out=max(0, graph.features - MOST_FEATURES),
         chance=1 / len(np.unique(y)),
         sampled=MOST_NODES if graph.nodes > MOST_NODES else None,
     )

@@ -51,21 +51,31 @@ class Sheet:
     def _blocks(self, x: Floats) -> list[Floats]:
         return np.split(x, np.cumsum(self.widths)[:-1], axis=1)
 
+    def _ranges(self) -> tuple[Floats, Floats]:
+        """Each feature's spread, and what is taken off it so that single precision can tell its
+        values apart. That is 0 but for the likes of timestamps."""
+        low, high = (np.nan_to_num(pick.reduce(self.values)) for pick in (np.fmin, np.fmax))
+        spread = high - low
+        return spread, np.where((spread > 0) & (spread < 1e-4 * np.abs(low)), low, 0)
+
     def encode(self) -> Floats:
         x = np.empty((len(self.ids), self.width), np.float32)
-        for feature, column, block in zip(
-            self.features, self.values.T, self._blocks(x), strict=True
-        ):
+        parts = self.features, self.values.T, self._ranges()[1], self._blocks(x)
+        for feature, column, offset, block in zip(*parts, strict=True):
             column = column[:, None]
             one_hot = np.where(np.isnan(column), np.nan, column == np.arange(block.shape[1]))
-            block[:] = one_hot if feature.categories else column
+            block[:] = one_hot if feature.categories else column - offset
         return x
 
     def decode(self, x: Floats) -> Floats:
         """Estimates as values: the likeliest category, and 0 or 1 in a column of those."""
-        found = []
-        for feature, own, block in zip(self.features, self.values.T, self._blocks(x), strict=True):
-            flag = np.isin(own[~np.isnan(own)], (0, 1)).all()
-            estimate = block[:, 0] > 0.5 if flag else block[:, 0]
-            found.append(block.argmax(axis=1) if feature.categories else estimate)
-        return np.column_stack(found).astype(np.float32)
+        found, parts = [], (self.features, self.values.T, *self._ranges(), self._blocks(x))
+        for feature, own, spread, offset, block in zip(*parts, strict=True):
+            if feature.categories:
+                found.append(block.argmax(axis=1))
+            elif np.isin(own[~np.isnan(own)], (0, 1)).all():
+                found.append(block[:, 0] > 0.5)
+            else:
+                digits = 6 - int(np.floor(np.log10(spread or 1)))
+                found.append(np.round(block[:, 0].astype(float) + offset, digits))
+        return np.column_stack(found).astype(float)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gmdash.arrays import Ints
 from gmdash.datasets.own import Contents
 from gmdash.datasets.sheet import Sheet
 from gmdash.errors import InputError
@@ -21,15 +22,22 @@ def node_ids(nodes: Table, name: str | None) -> Ids:
 
 def _refuse_overlooked_id(nodes: Table, links: Table) -> None:
     """Joining by row number would link the wrong nodes, perhaps without any sign of it."""
-    by_row = ids.row_numbers(nodes)
-    for column in filter(roles.looks_like_id, nodes.columns):
-        own = Ids(column.cells())
-        differs = list(map(ids.loose, own.names)) != by_row.names
-        if differs and roles.coverage(links, own) >= max(0.5, roles.coverage(links, by_row)):
+    for column in roles.rival_ids(nodes, links, 0.8):
+        if list(map(ids.loose, column.cells())) != ids.row_numbers(nodes).names:
             raise InputError(
                 f"The edges could name nodes by the column '{column.name}' or by row number. Say "
                 f"which: --id '{column.name}', or --id '{ROW_NUMBER}' for row numbers from 0."
             )
+
+
+def _note_row_numbers(nodes: Table, pairs: Ints, notes: list[str]) -> None:
+    if nodes.hollow and pairs.max() != len(nodes) - 1:
+        raise InputError(
+            f"{nodes.place.capitalize()} {nodes.hollow[0]} of {nodes.name} is empty. With row "
+            "numbers as ids, it matters whether that is a node. Delete it, or add a column of ids."
+        )
+    skipped = f", not counting {len(nodes.hollow):,} empty ones" * bool(nodes.hollow)
+    notes.append(f"The ids are the numbers of the rows, from 0{skipped}.")
 
 
 def _choose(reader: Reader, taken: dict[str, str]) -> tuple[list[Column], dict[str, str]]:
@@ -97,6 +105,9 @@ def assemble(tables: Tables, chosen: Roles) -> Contents:
     if np.isnan(sheet.values).all():
         raise InputError(f"The features of {nodes.name} hold no value at all.")
 
+    text = (c for c, feature in zip(used, sheet.features, strict=True) if feature.categories)
+    notes += filter(None, map(columns.merged_spellings, [nodes[chosen.label], *text]))
+
     if chosen.neighbours_from:
         if tables.edges is not None:
             raise InputError("There is an edge table, so no edges are built from neighbours.")
@@ -115,6 +126,8 @@ def assemble(tables: Tables, chosen: Roles) -> Contents:
         if chosen.id is None:
             _refuse_overlooked_id(nodes, tables.edges)
         pairs = edges.from_table(tables.edges, known, chosen, notes)
+        if "it is the id" not in taken.values():
+            _note_row_numbers(nodes, pairs, notes)
     distinct = Topology(len(nodes), pairs).pairs
     if len(distinct) < len(pairs) and not chosen.neighbours_from:
         loops = int(np.count_nonzero(pairs[:, 0] == pairs[:, 1]))

@@ -43,11 +43,20 @@ def categories(cells: Cells, absent: Collection[str] = ()) -> tuple[Ints, tuple[
     for key, text, count in zip(
         keys, column.texts.to_pylist(), column.counts().tolist(), strict=True
     ):
-        if key is not None and key not in skipped:
+        if count and key is not None and key not in skipped:
             spellings.setdefault(key, Counter())[tidy(ids.exact(text))] += count
     places = {key: place for place, key in enumerate(sorted(spellings, key=_order))}
     codes = np.array([UNLABELLED if key is None else places.get(key, UNLABELLED) for key in keys])
     return codes[column.codes], tuple(spellings[key].most_common(1)[0][0] for key in places)
+
+
+def merged_spellings(column: Column) -> str | None:
+    """A note on those that differ in case alone, which could be meant as different values."""
+    spellings: dict[str, set[str]] = {}
+    for text in column.texts.filter(~Cells(column).gaps).to_pylist():
+        spellings.setdefault(tidy(text).casefold(), set()).add(tidy(text))
+    merged = [" = ".join(sorted(own)) for own in spellings.values() if len(own) > 1]
+    return f"In '{column.name}', case is ignored: {listed(merged)}." if merged else None
 
 
 def has_minus_one(column: Column) -> bool:
@@ -56,7 +65,9 @@ def has_minus_one(column: Column) -> bool:
 
 def labels(table: Table, roles: Roles) -> tuple[Ints, tuple[str, ...]]:
     column = table[roles.label]
-    cells, where = Cells(column, roles.gaps), f"The label column '{column.name}'"
+    # A number that stands for a gap among the features may well be a class.
+    words = [word for word in roles.gaps if not NUMBER.fullmatch(word)]
+    cells, where = Cells(column, words), f"The label column '{column.name}'"
     y, names = categories(cells, roles.unlabelled)
     limits.check("classes", len(names), where)
     if len(names) < 2:
@@ -96,9 +107,13 @@ class Reader:
     def of(cls, table: Table, roles: Roles) -> "Reader":
         return cls(table, roles, {c.name: Cells(c, roles.gaps) for c in table.columns})
 
-    def _share_of_words(self, cells: Cells) -> float:
+    def _is_numeric(self, cells: Cells) -> bool:
+        """Perhaps with strays: a few rows of words, or one or two words among many numbers."""
         counts = cells.column.counts()
-        return float(counts[cells.words].sum() / max(counts[~cells.gaps].sum(), 1))
+        words, numbers = (
+            counts[own & (counts > 0)] for own in (cells.words, ~cells.words & ~cells.gaps)
+        )
+        return bool(words.sum() <= numbers.sum() or len(words) <= 2 < len(numbers))
 
     def objection(self, column: Column) -> str | None:
         """Why it is no feature unless the user asks for it."""
@@ -107,9 +122,11 @@ class Reader:
             return "it is empty"
         if looks_like_id(column):
             return "it looks like an id"
-        if not cells.words.any():
+        if self.table.is_unnamed(column):
+            return "it has no name"
+        if not cells.words[column.codes].any():
             return None
-        if self._share_of_words(cells) < 0.5:
+        if self._is_numeric(cells):
             row = column.first(cells.words)
             return (
                 f"it holds numbers, but {self.table.place} {self.table.lines[row]} has "
@@ -123,7 +140,7 @@ class Reader:
     def read(self, column: Column, marks: Collection[str]) -> tuple[Feature, Floats]:
         """For text, the values are the places of its categories."""
         cells = self.cells[column.name]
-        if self._share_of_words(cells) < 0.5:
+        if self._is_numeric(cells):
             return Feature(column.name), cells.values(self.table, self.roles.decimal, marks)
         codes, names = categories(cells)
         return Feature(column.name, names), np.where(codes < 0, np.nan, codes)

@@ -16,7 +16,7 @@ from gmdash.importing import graphs, limits
 from gmdash.importing.rows import Row, table_from
 from gmdash.importing.table import Table
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 DELIMITERS = [",", ";", "\t", "|", " "]
 SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 50_000
 
@@ -54,12 +54,11 @@ class Tables(NamedTuple):
 
 
 def _text(file: File, unit: str) -> Table:
-    from charset_normalizer import from_bytes
+    from chardet import detect
     from clevercsv import Detector
 
-    # Tables look like noise to its test for prose, so that is switched off.
-    decoded = from_bytes(file.content, cp_isolation=ENCODINGS, threshold=100).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    found = detect(file.content, max_bytes=len(file.content) + 1, include_encodings=ENCODINGS)
+    if not found["encoding"] or "\0" in (text := file.content.decode(found["encoding"])):
         raise InputError(f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252.")
     if '"' not in text and text.count("\n") > limits.MOST[unit]:
         count = sum(1 for line in io.StringIO(text) if line.strip(",;| \t\r\n"))
@@ -73,12 +72,23 @@ def _text(file: File, unit: str) -> Table:
         if delimiter == " ":
             lines = (line.strip().replace("\t", " ") for line in lines)
         reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+        width = 2
         try:
             for cells in reader:
+                # A cell may span lines. If those look like rows, a stray quote has swallowed them.
+                inner = (
+                    (part for c in cells for part in c.split("\n")[1:])
+                    if reader.line_num > line
+                    else ()
+                )
+                if any(part.count(delimiter) >= width - 1 for part in inner):
+                    raise csv.Error
                 yield line, cells
-                line = reader.line_num + 1
+                line, width = reader.line_num + 1, max(2, len(cells)) if cells else width
         except csv.Error:
-            raise InputError(f"Line {line} of {file.name} has a quote that never closes.") from None
+            raise InputError(
+                f"Line {line} of {file.name} has a quote that it never closes."
+            ) from None
 
     table = table_from(file.name, rows(), unit, "line", padded=False)
     return replace(table, decimal=None if delimiter == ";" else ".")

@@ -76,7 +76,7 @@ def read(table: Table, column: Column) -> Ids:
                 f"The id '{name[:60]}' is repeated: in {table.place} {table.lines[first]} and in "
                 f"{table.where(row)}. Each node needs an id of its own."
             )
-    return Ids(names)
+    return Ids([exact(name) if "e+" in name else name for name in names])
 
 
 def refuse_totals(table: Table) -> None:

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 
 from gmdash.arrays import Bools, Floats
 from gmdash.errors import InputError
+from gmdash.importing.ids import exact
 from gmdash.importing.table import Column, Table
 
-GAPS = ("", "na", "nan", "n/a", "null", "?", "#n/a", "<na>")
+GAPS = ("", "na", "nan", "n/a", "null", "?", "#n/a", "<na>", "#null!", ".")
 MARKS = {".": ",", ",": "."}  # a decimal mark, and the one that then groups thousands
 LARGEST = 1e15  # its square must fit in single precision
 
@@ -52,8 +53,11 @@ class Cells:
 
     @cached_property
     def gaps(self) -> Bools:
-        words = pa.array([*GAPS, *(word.strip().lower() for word in self.more_gaps)])
-        return pc.is_in(self.lowered, words).to_numpy(zero_copy_only=False)
+        texts, words = self.lowered, [*GAPS, *(word.strip().lower() for word in self.more_gaps)]
+        if self.more_gaps:  # −999 is also written −999.0
+            texts = pc.replace_substring_regex(texts, r"(\d)[.,](00?|0{4,})$", r"\1")
+            words += map(exact, words[len(GAPS) :])
+        return pc.is_in(texts, pa.array(words)).to_numpy(zero_copy_only=False)
 
     @cached_property
     def _plain(self) -> tuple[Any, Bools]:
@@ -96,7 +100,9 @@ class Cells:
         texts, percentages = self._plain
         texts = pc.replace_substring(pc.replace_substring(texts, MARKS[mark], ""), mark, ".")
         texts = pc.if_else(pa.array(self.readable[mark]), texts, None).cast(pa.float64())
-        numbers = texts.to_numpy(zero_copy_only=False) / np.where(percentages, 100, 1)
+        # A column of percentages stays in percent.
+        mixed = not percentages[~self.gaps].all()
+        numbers = texts.to_numpy(zero_copy_only=False) / np.where(percentages & mixed, 100, 1)
         if (extreme := self.infinite | (np.abs(numbers) > LARGEST)).any():
             advice = f"and a feature must lie within ±{LARGEST:g}. Leave it blank if it is unknown"
             raise self._error(table, extreme, advice)

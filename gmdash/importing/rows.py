@@ -28,14 +28,20 @@ def _header_place(head: list[Row]) -> int:
     """The first row that reaches across the table. A title, however padded, does not."""
     lengths = Counter(len(cells) for _, cells in head)
     usual = max(lengths, key=lambda length: (lengths[length], length))
-    used = {index for _, cells in head if len(cells) == usual for index in _filled(cells)}
+    regular = [_filled(cells) for _, cells in head if len(cells) == usual]
+    # A column that few rows fill may be a note at the side.
+    counts = Counter(index for filled in regular for index in filled)
+    used = {index for index, count in counts.items() if count > len(regular) / 4}
     # A column of row names often has no name, and R leaves out its delimiter too.
     for least, length in ((len(used) - 1, usual - 1), (len(used) // 2 + 1, 0)):
         for place, (_, cells) in enumerate(head):
             filled = _filled(cells)
-            comment = cells[0].startswith(("#", "%")) and place + 1 < len(head)
-            if comment and (len(cells) != usual or head[place + 1][1][0].startswith(("#", "%"))):
-                continue
+            if len(filled) > 1 and all(NUMBER.fullmatch(cells[i].strip()) for i in filled):
+                return place  # data, so there was no header
+            following = head[place + 1][1][0] if place + 1 < len(head) else ""
+            several = cells[0].startswith(("# ", "% ")) and following.startswith(("#", "%"))
+            if several or (cells[0].startswith(("#", "%")) and len(cells) != usual):
+                continue  # a comment
             wide = len(filled) >= max(least, min(2, len(used))) and length <= len(cells)
             if wide and (len(filled) >= len(used) or not _is_title(head[place:], used)):
                 return place
@@ -52,7 +58,15 @@ def _is_title(rows: list[Row], used: set[int]) -> bool:
 
 def table_from(name: str, rows: Iterable[Row], unit: str, place: str, padded: bool) -> Table:
     """`unit` is what a row is: nodes or edges. With `padded`, short rows end in empty cells."""
-    filled = ((line, cells) for line, cells in rows if "".join(cells).strip())
+    hollow: list[int] = []  # the rows that have cells, all of them empty
+
+    def has_content(row: Row) -> bool:
+        found = bool("".join(row[1]).strip())
+        if not found and (padded or len(row[1]) > 1):
+            hollow.append(row[0])
+        return found
+
+    filled = filter(has_content, rows)
     head = list(islice(filled, LOOKED_AT))
     if not head:
         raise InputError(f"{name} is empty.")
@@ -81,7 +95,8 @@ def table_from(name: str, rows: Iterable[Row], unit: str, place: str, padded: bo
     table = Table(name, columns, np.concatenate([np.zeros(0, int), *lines]), place)
     titles = [" ".join(filter(None, cells)) for _, cells in head[:start]]
     notes = [f"Skipped as a title in {name}: {listed(titles)}."] if titles else []
-    return replace(table, notes=tuple(notes), maybe_headless=line)
+    inner = tuple(n for n in hollow if len(table) and line < n < table.lines[-1])
+    return replace(table, notes=tuple(notes), maybe_headless=line, hollow=inner)
 
 
 def _chunks(

@@ -72,6 +72,7 @@ class Table:
     decimal: str | None = "."  # the mark to assume where the numbers leave it open
     notes: tuple[str, ...] = ()  # on what was skipped
     maybe_headless: int | None = None  # the header's line, if that could be a row instead
+    hollow: tuple[int, ...] = ()  # the skipped rows between others whose cells were all empty
 
     @classmethod
     def of(cls, name: str, columns: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Self:
@@ -98,6 +99,11 @@ class Table:
                 return column
         raise InputError(f"{self.name} has no column '{name}'. It has {listed(self.names, 20)}.")
 
+    def is_unnamed(self, column: Column) -> bool:
+        """Whether the header, if there is one, leaves this column out."""
+        bare = [c for i, c in enumerate(self.columns) if c.name == unnamed(i)]
+        return column in bare and len(bare) < len(self.columns)
+
     def named(self) -> Self:
         """With a name for every column, and no name twice."""
         columns = [
@@ -121,7 +127,10 @@ class Table:
             codes = merged.indices.to_numpy()[np.append(len(column.texts), column.codes)]
             columns.append(Column(unnamed(index), merged.dictionary, codes))
         lines = np.append(self.maybe_headless, self.lines)
-        return replace(self, columns=columns, lines=lines, maybe_headless=None)
+        note = f"{self.name} has no header: its {self.place} {lines[0]} is read as data."
+        return replace(
+            self, columns=columns, lines=lines, maybe_headless=None, notes=(*self.notes, note)
+        )
 
 
 def unnamed(index: int) -> str:

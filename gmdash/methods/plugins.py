@@ -44,7 +44,7 @@ def _methods(code: Code) -> dict[str, type[Method]]:
     sys.modules[module.__name__] = module
     try:
         exec(compile(code.text, code.path, "exec", dont_inherit=True), vars(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(code.path)]
         where = code.path.name + "".join(lines[-1:])
@@ -106,6 +106,7 @@ def methods(taken: list[str]) -> Iterator[type[Method]]:
     """As their files stand now, so that an edit takes effect at once."""
     _add_installed(*taken)
     for path, package in list(_files.items()):
+        add(path, taken, package)  # an edit may have given it another's name
         yield from _read(path, package)
 
 

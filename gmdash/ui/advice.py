@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gmdash.analysis.own_gaps import CANNOT_TELL, LEVEL, Evidence, OwnGaps, own_gaps
+from gmdash.analysis.own_gaps import CANNOT_TELL, LEVEL, MOST_FEATURES, Evidence, OwnGaps, own_gaps
 from gmdash.charts import own_gaps as charts
 from gmdash.datasets import DATASETS, Graph, Source, shelf
 from gmdash.datasets.sheet import Sheet
@@ -70,6 +70,8 @@ def _diagnosis(graph: Graph, gaps: OwnGaps) -> None:
 
     reasons = "; ".join(f"**{name}**, as {why}" for name, why in gaps.resemblance())
     sampled = f" The tests use a sample of {gaps.sampled:,} nodes." if gaps.sampled else ""
+    if gaps.left_out:
+        sampled += f" All but the first test, and the charts, take {MOST_FEATURES} of the features."
     with st.card("What the gaps are like", key="diagnosis"):
         st.markdown(f"{gaps.rate:.1%} of the cells are gaps. They resemble {reasons}.")
         rows = [

@@ -148,13 +148,16 @@ def _choose(key: str, tables: Tables, nodes: Table) -> Roles | None:
         )
         source = pick(first, "Edge from", names, ends[0], "Direction is ignored.")
         target = pick(second, "Edge to", names, ends[1], "Direction is ignored.")
+        if not (source and target):
+            st.info("Pick the two columns that hold the ends of an edge, one edge to a row.")
+            return None
         chosen = replace(chosen, source=source, target=target)
     help = "Only needed where a value such as 1,234 leaves it open."
     decimal = third.selectbox("Decimal mark", DECIMALS, 0, DECIMALS.__getitem__, f"dot-{key}", help)
     typed: dict[str, Any] = {"accept_new_options": True, "placeholder": "Pick or type"}
     gaps = first.multiselect(
         "Also gaps",
-        ["-", ".", "-999"],
+        ["-", "-999"],
         key=f"gaps-{key}",
         help="More cells that mean no value.",
         **typed,

@@ -40,6 +40,10 @@ NODE_FORMS = {
     "quoted commas": text(commas(NODES)),
     "thousands": text(mapped(NODES, lambda c: c and f"{float(c):,}", 1)),
     "currency": text(mapped(NODES, lambda c: c and f"{float(c):_} €".replace("_", " "), 1), "\t"),
+    "true minus": text(NODES).replace("-", "−"),
+    "side notes": [
+        [*row, *(["check", "me"] if n == 4 else ["", ""])] for n, row in enumerate(NODES)
+    ],
     "wide digits": edited(NODES, (2, 2, "１")),
     "tabs, CRLF": text(NODES, "\t", "\r\n"),
     "CR": text(NODES, ending="\r"),
@@ -58,7 +62,7 @@ NODE_FORMS = {
     "float ids": mapped(NODES, "{}.0".format, 0),
     **{
         gap: edited(NODES, (3, 1, gap), (3, 3, gap), (6, 4, gap))
-        for gap in ("NA", "NaN", "N/A", "null", "?")
+        for gap in ("NA", "NaN", "N/A", "null", "?", ".")
     },
 }
 EDGE_FORMS = {
@@ -69,6 +73,9 @@ EDGE_FORMS = {
     "other names": [["weight", "a", "b"], *(["0.5", *row] for row in EDGES[1:])],
     "weights, no header": [[*row, "101"] for row in EDGES[1:]],
     "pandas index": [["", "a", "b"], *([str(n), *row] for n, row in enumerate(EDGES[1:]))],
+    "filtered pandas": [["", "0", "1"], *([str(111 - n), *row] for n, row in enumerate(EDGES[1:]))],
+    "whole weights": [["u", "v", "weight"], *([*row, "101"] for row in EDGES[1:])],
+    "side notes": [[*row, *(["a", "b"] if n == 4 else ["", ""])] for n, row in enumerate(EDGES)],
     "floats": text(mapped(EDGES, lambda c: f"{int(c):.18e}", 0, 1)[1:], " "),
     "leading zeros": mapped(EDGES, "00{}".format, 0),
     "both ways and loops": [*EDGES, *(row[::-1] for row in EDGES[1:]), ["100", "100"]],
@@ -87,8 +94,13 @@ def test_edge_table(form):
 
 @pytest.mark.parametrize(
     "rename",
-    [lambda c: str(2**60 + int(c)), "node {}".format, lambda c: "0" * (int(c) - 100) + "7"],
-    ids=["past 2^53", "text", "only zeros differ"],
+    [
+        lambda c: str(2**60 + int(c)),
+        "node {}".format,
+        "#{}".format,
+        lambda c: "0" * (int(c) - 100) + "7",
+    ],
+    ids=["past 2^53", "text", "hashtags", "only zeros differ"],
 )
 def test_ids_are_names(rename):
     assert_clean(load(mapped(NODES, rename, 0), mapped(EDGES, rename, 0, 1)[1:]))
@@ -137,7 +149,8 @@ def test_a_workbook_with_a_title_and_both_sheets():
 
 
 def test_parquet():
-    nodes = frame(NODES).astype({"colour": "category"}).set_index("id")
+    kinds = {"colour": "category", "label": pd.CategoricalDtype(["maybe", "no", "yes"])}
+    nodes = frame(NODES).astype(kinds).set_index("id")
     assert_clean(
         load(saved("n.parquet", nodes.to_parquet), saved("e.parquet", frame(EDGES).to_parquet))
     )

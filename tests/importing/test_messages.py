@@ -8,7 +8,8 @@ import pytest
 
 from gmdash.errors import InputError
 from gmdash.importing import limits
-from gmdash.importing.files import File
+from gmdash.importing.files import File, read
+from gmdash.importing.roles import propose_id
 from tests.importing.tables import EDGES, NODES, assert_clean, edited, load, mapped, text
 
 GROUPED = mapped(NODES, lambda cell: cell and f"1.{abs(int(float(cell))) % 1000:03}", 1)
@@ -48,6 +49,23 @@ REVERSED = mapped(NODES, lambda cell: str(111 - int(cell)), 0)
         ({"edges": [["7", "8"], *EDGES[1:]]}, "1 of 13 edges, the first in line 1"),
         ({"edges": BY_ROW, "drop_unknown_edges": True}, "12 of 12 edges, .* which column"),
         ({"edges": [["a", "b", "c"], *([*row, "101"] for row in EDGES[1:])]}, "unclear which two"),
+        ({"edges": list(map(list, zip(*EDGES[1:], strict=True)))}, "cannot be a matrix"),
+        (
+            {"nodes": text(NODES).replace("no\n", '"no\n', 1)},
+            "Line 2 .* quote that it never closes",
+        ),
+        (
+            {
+                "nodes": edited(REVERSED, (0, 0, "sensor"), (2, 0, "11")),
+                "edges": BY_ROW,
+                "id": None,
+            },
+            "by the column 'sensor'",
+        ),
+        (
+            {"nodes": [*NODES[:3], [""] * 5, *NODES[3:]], "edges": BY_ROW[:2], "id": "#"},
+            "Line 4 of nodes.csv is empty",
+        ),
         ({"edges": EDGES[:1]}, "has no edges"),
         ({"edges": None}, "There are no edges"),
         ({"nodes": REVERSED, "edges": BY_ROW, "id": None}, "by the column 'id' or by row number"),
@@ -63,6 +81,7 @@ def test_each_ambiguity_has_an_answer():
     assert load(text(GROUPED, ";"), decimal=".").sheet.values[0, 0] == 1.5
     assert_clean(load(REVERSED, BY_ROW, id="#"))
     assert_clean(load(edited(NODES, (3, 1, "n.d.")), gaps=("N.D.",)))
+    assert_clean(load(edited(NODES, (3, 1, "-999.0")), gaps=("-999",)))
     dropped = load(edges=[*EDGES, ["100", "7"]], drop_unknown_edges=True)
     assert_clean(dropped)
     assert any("Dropped: 1 of 13 edges" in note for note in dropped.notes)
@@ -114,3 +133,25 @@ def test_the_stated_limits_on_real_sizes(tmp_path):
             load(File(f"g.{kind}", packed.getvalue()))
     with pytest.raises(InputError, match="more than 1,000,000 nodes"):
         load("id,x,label\n" + "1,2,3\n" * 1_000_200)
+
+
+def test_an_id_column_with_a_repeat_is_still_proposed_so_that_its_fault_is_named():
+    nodes = text(edited(REVERSED, (2, 0, "11"))).encode()
+    assert propose_id(read(File("n.csv", nodes), File("e.csv", text(BY_ROW).encode()))) == "id"
+
+
+def test_numbers_among_many_dashes_are_not_taken_for_categories():
+    rows = edited(NODES, *((row, 1, "-") for row in range(1, 9)))
+    assert "has '-'" in load(rows).set_aside["größe"]
+
+
+def test_a_table_without_a_header_keeps_its_first_row():
+    contents = load(NODES[1:], id="column 1", label="column 5")
+    np.testing.assert_array_equal(contents.sheet.values, load().sheet.values)
+
+
+def test_merged_spellings_are_noted_and_timestamps_keep_their_differences():
+    contents = load(mapped(edited(NODES, (1, 4, "No")), lambda cell: f"170000000{cell}", 2))
+    assert "In 'label', case is ignored: 'No = no'." in contents.notes
+    x = contents.graph().x
+    assert (x[:3, 1].tolist(), contents.sheet.decode(x)[2, 1]) == ([0, 1, 2], 1700000002)
