@@ -11,9 +11,8 @@ from gmdash.cli.options import Device
 from gmdash.cli.output import print_table, report_failures
 from gmdash.errors import InputError
 from gmdash.experiments.atlas import FOLDER, Atlas, Row
-from gmdash.experiments.run import Run
 from gmdash.experiments.store import Store
-from gmdash.experiments.table import run_rows
+from gmdash.experiments.task import Task
 from gmdash.experiments.waiting import compute
 from gmdash.grids import plan
 
@@ -39,7 +38,8 @@ def atlas(
         for number in part or parts:
             runs = parts[number].runs
             try:
-                failures += run_rows(runs, compute(store, runs, device, workers, False, scheduler))
+                results = compute(store, runs, device, workers, False, scheduler)
+                failures += [{"method": t.family, "error": results[t.key].error} for t in runs]
             finally:
                 _write(target, store, planned)
     print_table(
@@ -52,7 +52,7 @@ def atlas(
     report_failures(failures)
 
 
-def _write(target: Atlas, store: Store, planned: list[Run]) -> None:
+def _write(target: Atlas, store: Store, planned: list[Task]) -> None:
     """Rows that no planned run names any more, such as those of a changed method, are dropped."""
     drawn = {run.key for run in plan.with_curves()}
 

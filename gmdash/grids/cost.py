@@ -24,7 +24,7 @@ def _setting(spec: Mapping[str, Any]) -> str:
 @cache
 def _times(atlas: Atlas, dataset: str) -> dict[str, float]:
     seconds = defaultdict(list)
-    for row in atlas.rows(dataset):
+    for row in (row for row in atlas.rows(dataset) if row["kind"] == Run.kind):
         seconds[_setting(row["spec"])].append(row["outcome"]["seconds"])
     return {setting: fmean(own) for setting, own in seconds.items()}
 

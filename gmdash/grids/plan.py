@@ -1,12 +1,14 @@
 """What the atlas holds, in the order in which it is computed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from gmdash.datasets import DATASETS
 from gmdash.experiments.egs_study import SENSITIVITIES
 from gmdash.experiments.run import Run
-from gmdash.grids import egs, ferrini
+from gmdash.experiments.task import Task
+from gmdash.grids import egs, ferrini, lessons
 from gmdash.grids.board import Cell, runs_of
 from gmdash.grids.checks import Checks
 from gmdash.grids.cost import YARDSTICK_DATASET, YARDSTICK_METHOD
@@ -16,17 +18,17 @@ from gmdash.missingness import MECHANISMS
 
 class Part(NamedTuple):
     title: str
-    runs: list[Run]
+    runs: Sequence[Task]
 
 
 def _at_half(dataset: str, mechanism: str, method: str, seeds: range) -> Cell:
     return Cell(ferrini.source(dataset), MECHANISMS[mechanism](), (0.5,), METHODS[method](), seeds)
 
 
-def with_curves() -> list[Run]:
-    """Those on Explore's first screen. The others keep only their scores."""
+def with_curves() -> list[Task]:
+    """Those on Explore's first screen and in a lesson. The others keep only their scores."""
     cells = (_at_half("synthetic", "cd-mnar", name, ferrini.SEEDS) for name in ("gnnmim", "fp"))
-    return [run for cell in cells for run in cell.runs]
+    return [*(run for cell in cells for run in cell.runs), lessons.TRACE]
 
 
 def _timings() -> list[Run]:
@@ -58,8 +60,8 @@ def parts() -> dict[int, Part]:
         Part("Cora, CiteSeer and PubMed under s-mcar", ferrini.row_loss(ferrini.SPARSE).runs),
         Part("The EGS table for five methods", egs.table(methods=egs.ON_ALL_GRAPHS).runs),
         Part(
-            "Train × test grids, the first report, and timings",
-            runs_of(*crossed, report) + _timings(),
+            "Train × test grids, timings, and what Report and Lessons open on",
+            [*runs_of(*crossed, report), *_timings(), *lessons.TASKS],
         ),
         Part("EGS's slower rivals, ablations, variants and sensitivity", studies),
     ]

@@ -119,7 +119,7 @@ def test_time_is_estimated_from_like_runs_or_from_the_yardsticks(tmp_path):
     atlas = Atlas(tmp_path)
     timed = {Grid([d], ["u-mcar"], [m], seeds=1).runs()[0]: s for (d, m), s in times.items()}
     atlas.write(
-        {"key": run.key, "spec": run.identity(), "outcome": {"seconds": seconds}}
+        {"key": run.key, "kind": "run", "spec": run.identity(), "outcome": {"seconds": seconds}}
         for run, seconds in timed.items()
     )
 

@@ -1,0 +1,81 @@
+"""A trained GNNmim, small enough to apply by hand to a graph of a dozen nodes."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from gmdash.arrays import Bools, Floats
+from gmdash.datasets import Graph
+from gmdash.experiments.run import Run
+from gmdash.experiments.task import Values
+from gmdash.methods.gnnmim import GnnMim
+from gmdash.methods.scaling import Scaler, fill
+from gmdash.topology import Topology
+from gmdash.training import Report
+from gmdash.training.backbones import Gcn
+from gmdash.training.loop import train
+
+VERSION = 1
+NAMES = "ABCDEFGHIJKL"
+
+
+@dataclass(frozen=True)
+class Weights(Run):
+    """A run of GNNmim on a two-layer GCN that keeps its scales and weights."""
+
+    kind = "weights"
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"weights": VERSION}
+
+    @property
+    def unit(self) -> Hashable:
+        return self.key
+
+    @classmethod
+    def compute(cls, unit: Sequence[Self], device: str, report: Report) -> list[Values]:
+        from gmdash.training import Trainer
+        from gmdash.training.tuned import TunedLearner
+
+        (run,) = unit
+        problem = run.setup().problem
+        features = GnnMim().prepared(problem, Trainer()).features
+        learner = TunedLearner(Gcn().network(problem, features, run.training))
+        train(learner, problem, run.training, report)
+        (first, ((second, bias),)), scaler = (
+            learner.views,
+            Scaler.fit(problem.x, problem.continuous),
+        )
+        parts = {"first": first, "second": second, "bias": bias, **vars(scaler)}
+        return [{name: part.astype(float).round(6).tolist() for name, part in parts.items()}]
+
+
+class Miniature(NamedTuple):
+    topology: Topology
+    x: Floats
+
+    def read(self, weights: Values, hidden: Bools) -> Floats:
+        """The network's input, [X₀, M]."""
+        scaler = Scaler(*(np.array(weights[name]) for name in ("centre", "spread", "mean")))
+        return np.hstack([fill(scaler.apply(np.where(hidden, np.nan, self.x)), 0), hidden])
+
+    def predict(self, weights: Values, hidden: Bools) -> Floats:
+        """Each node's probability of class 1."""
+        spread, first = self.topology.normalised, np.array(weights["first"])
+        h = np.maximum(spread @ self.read(weights, hidden) @ first[:-1] + first[-1], 0)
+        return softmax(spread @ h @ np.transpose(weights["second"]) + weights["bias"], axis=1)[:, 1]
+
+
+@lru_cache(maxsize=1)
+def miniature(graph: Graph) -> Miniature:
+    """A connected dozen of its nodes, grown through the least linked, with the edges among them."""
+    topology, chosen = graph.topology, [graph.nodes - 1]
+    while len(chosen) < len(NAMES):
+        near = np.setdiff1d(topology.adjacency[chosen].indices, chosen)
+        links = topology.adjacency[near][:, chosen].sum(axis=1)
+        chosen.append(int(near[np.argmin(topology.degrees[near] / links**2)]))
+    return Miniature(topology.subgraph(np.array(chosen)), graph.x[chosen])
