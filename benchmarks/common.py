@@ -3,13 +3,19 @@
 import json
 import os
 import platform
+import socket
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 from statistics import fmean
 from typing import Any, TypeVar
+
+import psutil
 
 from gmdash.cli.options import Device
 from gmdash.experiments.grid import Grid
@@ -21,6 +27,7 @@ from gmdash.experiments.waiting import compute
 from gmdash.grids import ferrini
 
 DENSE_GRAPHS = ferrini.DENSE
+WARMING_SECONDS = 12  # for a new server's workers
 
 _WHOLE_RUN = """
 import json, sys, time
@@ -49,6 +56,23 @@ def as_worker() -> None:
 def timed(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
     started = time.perf_counter()
     return work(*arguments), time.perf_counter() - started
+
+
+@contextmanager
+def server(*options: str) -> Iterator[tuple[psutil.Process, int, Path]]:
+    """A dashboard on loopback with an empty GMDASH_HOME: its process, its port and that folder."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "gmdash", "serve", "--no-browser", f"--port={port}", *options]
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {"GMDASH_HOME": home}
+        with psutil.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+            try:
+                process.stdout.readline()  # it says when it is open
+                time.sleep(WARMING_SECONDS)
+                yield process, port, Path(home)
+            finally:
+                process.terminate()
 
 
 def results_of(runs: Sequence[Run], fresh: bool = False) -> dict[str, Result]:

@@ -1,21 +1,16 @@
 """How long pages take to answer, in headless Chromium on the same cores."""
 
-import os
 import shutil
-import socket
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.common import DENSE_GRAPHS
+from benchmarks.common import DENSE_GRAPHS, server
 from gmdash.cli.output import print_table
 
-MOVES = 7
+MOVES = 5
 THREE = "mechanism=cd-mnar&mechanism=fd-mnar&mechanism=rt-mcar"
 # Name → address, and the chart that is drawn last.
 SLIDERS = {
@@ -28,6 +23,9 @@ SLIDERS = {
         "rate-split",
     ),
     "Bound, exact model": ("Bound", "exact"),
+    "Lessons, three kinds of gaps": ("Lessons", "MNAR"),
+    "Lessons, sparse benchmarks": ("Lessons?view=sparse&rate=0", "sparse"),
+    "Lessons, EGS": ("Lessons?view=egs&step=start", "links"),
 }
 # Name → address, a chart, and two buttons or links that lead from it and back to it.
 RETURNS = {
@@ -101,22 +99,12 @@ def measure(page: Page, address: str) -> Iterator[tuple[str, list[float]]]:
 
 
 def main() -> None:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "gmdash", "--no-browser", f"--port={port}"]
-    rows = []
-    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        environment = os.environ | {"GMDASH_HOME": home}
-        server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-        try:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.wait_for_timeout(8000)  # the server starts, and its workers warm up
-            for name, seconds in measure(page, f"http://127.0.0.1:{port}"):
-                rows.append({"page": name, "median s": median(seconds), "worst s": max(seconds)})
-        finally:
-            server.terminate()
-            server.wait()
+    with server() as (_, port, _), sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        rows = [
+            {"page": name, "median s": median(seconds), "worst s": max(seconds)}
+            for name, seconds in measure(page, f"http://127.0.0.1:{port}")
+        ]
     print_table(rows)
 
 

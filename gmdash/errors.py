@@ -1,5 +1,9 @@
 """Errors whose message is written for the user."""
 
+import re
+
+_FOLDERS = re.compile(r"(?<![\w:/])([A-Za-z]:)?[/\\]+([^/\\\s'\"]+[/\\]+)+")
+
 
 class InputError(ValueError):
     """A request or its data cannot be used. The message says what to change."""
@@ -13,4 +17,5 @@ def cause(error: BaseException) -> str:
     """One line on why something failed."""
     if isinstance(error, InputError | RunError):
         return str(error)
-    return f"{type(error).__name__}: {error}"
+    # It may be shown to a shared server's visitors, so a path is cut to its last part.
+    return f"{type(error).__name__}: {_FOLDERS.sub('', str(error))}"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+private = False  # whether those who read messages are strangers to this machine
+
 
 def home() -> Path:
     """The folder for results and downloads."""
@@ -15,3 +17,7 @@ def mirror() -> Path | None:
     """The read-only data mirror, if one is named."""
     folder = os.environ.get("GMDASH_DATA")
     return Path(folder).expanduser() if folder else None
+
+
+def shown(path: Path) -> str:
+    return path.name if private else str(path)

@@ -10,7 +10,7 @@ from gmdash.charts import style
 from gmdash.charts.style import Figure, Trace
 from gmdash.grids.board import ATLAS, Board, Column, Entry
 from gmdash.grids.export import printed
-from gmdash.grids.ferrini import NO_SHIFT
+from gmdash.grids.ferrini import GENTLE, NO_SHIFT
 
 Place = tuple[str, Column]
 Entries = Mapping[Place, Entry]
@@ -159,14 +159,26 @@ def curves(
     points: Mapping[str, Mapping[float, Estimate]], span: list[float] | None = None, **layout: Any
 ) -> Figure:
     """F1 against the rate, with a line for each method."""
-    traces = [
-        trace
-        for name, own in points.items()
-        for trace in style.banded_line(name, own, style.colour(name), style.symbol(name))
-    ]
+    traces = []
+    for name, own in points.items():
+        method = "gnnmim" if name == GENTLE else name
+        traces += style.banded_line(name, own, style.colour(method), style.symbol(method))
+        traces[-1]["line"]["dash"] = "dash" if name == GENTLE else "solid"
     x = style.rate_axis() | {"dtick": 0.2}
     y = style.axis("Test macro-F1", **({"range": span} if span else {}))
     return style.figure(traces, x, y, "Not computed", hovermode="x unified", **layout)
+
+
+def compared(points: Mapping[str, Mapping[float, Estimate]]) -> Figure:
+    """F1 against the rate, with a line for each of anything."""
+    traces = [
+        trace
+        for index, (name, own) in enumerate(points.items())
+        for trace in style.banded_line(
+            style.plain(name), own, style.category(index), style.mark(index)
+        )
+    ]
+    return style.figure(traces, style.rate_axis(), style.axis("Test macro-F1"), "No scores")
 
 
 def shift_dots(board: Board, entries: Entries, dataset: str) -> Figure:

@@ -1,7 +1,7 @@
 """The user's own graphs as datasets: those saved in GMDASH_HOME, and those lent to this process."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from gmdash.errors import InputError
 from gmdash.parts import slug
 
 _lent: dict[str, "type[Own]"] = {}
+visitor: Callable[[], str] = str  # a shared server says here whose shelf is meant
 
 
 class Own(Dataset):
@@ -24,6 +25,7 @@ class Own(Dataset):
     licence = "Yours to decide"
     path: ClassVar[Path]
     digest: ClassVar[str]
+    key: ClassVar[str]  # of its results: the digest, and on a shared server its visitor
     _making: ClassVar[tuple[Any, ...]]
 
     def contents(self) -> Contents:
@@ -40,19 +42,21 @@ class Own(Dataset):
 
     def identity(self) -> dict[str, Any]:
         """By content, so a renamed graph keeps its results and a changed one has none."""
-        return {"name": "own", "version": self.version, "digest": self.digest}
+        return {"name": "own", "version": self.version, "digest": self.key}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _instance, self._making
 
 
 @cache
-def _kind(name: str, path: Path, digest: str, summary: str, origin: str, *notes: str) -> type[Own]:
+def _kind(
+    name: str, path: Path, digest: str, key: str, summary: str, origin: str, *notes: str
+) -> type[Own]:
     """Each graph is a class, as every dataset is."""
     kind: type[Own] = type("Own", (Own,), {"__module__": __name__})
     kind.name, kind.path, kind.digest, kind.summary = name, path, digest, summary
-    kind.source, kind.caveats = origin, notes
-    kind._making = name, path, digest, summary, origin, *notes
+    kind.key, kind.source, kind.caveats = key, origin, notes
+    kind._making = name, path, digest, key, summary, origin, *notes
     return kind
 
 
@@ -63,15 +67,27 @@ def _instance(*making: Any) -> Own:
 @lru_cache(maxsize=256)
 def _opened(name: str, path: Path, *changed: int) -> type[Own]:
     about = own.about(path)
-    return _kind(name, path, about["digest"], about["summary"], about["origin"], *about["notes"])
+    return _kind(
+        name,
+        path,
+        about["digest"],
+        about["digest"] + visitor(),
+        about["summary"],
+        about["origin"],
+        *about["notes"],
+    )
+
+
+def _folder() -> Path:
+    return paths.home() / "graphs" / visitor()
 
 
 def _path(name: str) -> Path:
-    return paths.home() / "graphs" / f"{slug(name)}.npz"
+    return _folder() / f"{slug(name)}.npz"
 
 
 def saved() -> list[str]:
-    return sorted(path.stem for path in (paths.home() / "graphs").glob("*.npz"))
+    return sorted(path.stem for path in _folder().glob("*.npz"))
 
 
 def open_saved(name: str) -> type[Own]:

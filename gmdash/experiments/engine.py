@@ -8,19 +8,22 @@ import atexit
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any, Self
 
 from gmdash.datasets.download import fetch
 from gmdash.errors import InputError, RunError, cause
+from gmdash.experiments import sharing
 from gmdash.experiments.job import Job, duration
 from gmdash.experiments.local import LocalPool, cores
-from gmdash.experiments.pool import Pool, Worker
+from gmdash.experiments.pool import Finished, Pool, Worker
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import WORKER_BYTES, Curves, Result, Task
+from gmdash.experiments.working import failed
 
-ENDED_JOBS_KEPT = 20
+ENDED_JOBS_KEPT, ENDED_JOBS_KEPT_IN_ALL = 20, 300
 STOPPING_SECONDS = 5
 GPU_WORKERS = 4  # by default; each takes GPU memory just by being there
 
@@ -43,7 +46,8 @@ class Engine:
         self._changed = threading.Condition()
         self._jobs: list[Job] = []
         self._live: dict[str, Curves] = {}  # the tasks being computed, by key
-        self._reserved: dict[Worker, float] = {}  # the bytes that each busy worker needs
+        self._reserved: dict[Worker, tuple[str, float]] = {}  # whom each serves, with what bytes
+        self._served: dict[str, float] = {}  # each visitor's worker seconds since they were idle
         self._workers: dict[threading.Thread, Worker | None] = {}
         self._closed = False
         atexit.register(self.close)
@@ -64,16 +68,27 @@ class Engine:
                 thread.start()
 
     def submit(
-        self, tasks: Sequence[Task], label: str = "", origin: Any = None, fresh: Iterable[Task] = ()
+        self,
+        tasks: Sequence[Task],
+        label: str = "",
+        origin: Any = None,
+        fresh: Iterable[Task] = (),
+        visitor: str = "",
     ) -> Job:
-        """Compute, in order, the tasks that have no result yet, and those in `fresh` anyway."""
-        job, anew = Job(tasks, label, origin), {task.key for task in fresh}
+        """Compute, in order, the tasks that have no result yet, and those in `fresh` anyway.
+
+        A job with a `visitor` is held to a shared server's limits.
+        """
+        job, anew = Job(tasks, label, origin, visitor), {task.key for task in fresh}
         with self._changed:
             for key, result in self.store.results(tasks).items():
                 if result.error is None and key not in anew:
                     del job.pending[key]
+            self._served = {o.visitor: self._served[o.visitor] for o in self._active()}
+            self._served.setdefault(visitor, 0)
             ended = [other for other in self._jobs if not other.active]
-            dropped = ended[:-ENDED_JOBS_KEPT]
+            own = [other for other in ended if other.visitor == visitor]
+            dropped = {*own[:-ENDED_JOBS_KEPT], *ended[:-ENDED_JOBS_KEPT_IN_ALL]}
             self._jobs = [other for other in self._jobs if other not in dropped] + [job]
         threading.Thread(target=self._prepare, args=(job,), daemon=True).start()
         return job
@@ -110,37 +125,54 @@ class Engine:
         """Oldest first."""
         return list(self._jobs)
 
-    def waiting(self, tasks: Sequence[Task]) -> set[str]:
-        """The keys of those tasks that are queued or running."""
-        jobs = [job for job in self._jobs if job.active]
+    def _active(self, visitor: str | None = None) -> list[Job]:
+        return [job for job in self._jobs if job.active and visitor in (None, job.visitor)]
+
+    def waiting(self, tasks: Sequence[Task], visitor: str | None = None) -> set[str]:
+        """The keys of those tasks that are queued or running, for this visitor or for anyone."""
+        jobs = self._active(visitor)
         return {task.key for task in tasks for job in jobs if task.key in job.pending}
 
-    def results(self, tasks: Sequence[Task]) -> dict[str, Result]:
+    def results(self, tasks: Sequence[Task], visitor: str | None = None) -> dict[str, Result]:
         """What is known of these tasks, leaving out those that are being computed again."""
-        waiting = self.waiting(tasks)
+        waiting = self.waiting(tasks, visitor)
         return self.store.results(task for task in tasks if task.key not in waiting)
 
-    def curves(self, tasks: Sequence[Task]) -> dict[str, Curves]:
+    def curves(self, tasks: Sequence[Task], visitor: str | None = None) -> dict[str, Curves]:
         """The curves of finished tasks, and of running ones so far."""
         with self._changed:
-            waiting = self.waiting(tasks)
+            waiting = self.waiting(tasks, visitor)
             live = {key: dict(self._live[key]) for key in waiting if key in self._live}
         return self.store.curves(task for task in tasks if task.key not in waiting) | live
+
+    def queue(self) -> list[str]:
+        """The visitors who have work, in the order in which they are next served."""
+        with self._changed:
+            return list(dict.fromkeys(job.visitor for job in self._in_turn()))
+
+    def _in_turn(self) -> list[Job]:
+        """First the visitor who holds the fewest workers, then who has had the least time."""
+        held = Counter(visitor for visitor, _ in self._reserved.values())
+        return sorted(
+            self._active(),
+            key=lambda job: (held[job.visitor], self._served[job.visitor], job.served),
+        )
 
     def progress(self, job: Job) -> tuple[float, str]:
         """The share done, and a line that says what is happening."""
         if download := job.download:
             received, total = download
-            return min(
-                received / total, 1
-            ), f"Downloading: {received / 1e6:.1f} of {total / 1e6:.1f} MB"
+            text = f"Downloading: {received / 1e6:.1f} of {total / 1e6:.1f} MB"
+            return min(received / total, 1), text
         share, text = job.finished / len(job.tasks), f"{job.finished:,} of {len(job.tasks):,} done"
         if job.state == "preparing" or not self.provenance:
             return share, f"{text} · getting ready ({self.pool.label})"
         size = self.pool.size
         with self._changed:
             work = job.work_left()
-            workers = size / max(1, sum(other.active for other in self._jobs))
+            workers, queue = size / max(1, len(self._active())), self.queue()
+        if job.visitor in queue and len(queue) > 1:
+            text += f" · place {queue.index(job.visitor) + 1} of {len(queue)} in the queue"
         if work is not None:
             text += f" · about {duration(work / min(workers, len(job.units) or 1))} left"
         return share, text
@@ -168,7 +200,12 @@ class Engine:
             job.download = (received, total)
 
         try:
-            tasks = list(job.pending.values())
+            with self._changed:
+                tasks = list(job.pending.values())
+                if job.visitor:
+                    sharing.check_queue(self._active(job.visitor))
+            if job.visitor:
+                self.store.note(job.visitor, job.tasks.values())
             if tasks:
                 self.warm(len(tasks))
             for source in dict.fromkeys(task.source for task in tasks):
@@ -189,7 +226,8 @@ class Engine:
                 self._changed.notify_all()
 
     def _check_memory(self, task: Task, job: Job) -> None:
-        if (needed := job.memory[task.key]) > (there := self.pool.memory):
+        there = min(self.pool.memory, sharing.RUN_BYTES if job.visitor else math.inf)
+        if (needed := job.memory[task.key]) > there:
             raise InputError(
                 f"One run ({task.family}) needs about {needed / 1e9:.1f} GB of memory, and there "
                 f"are {there / 1e9:.1f} GB. Choose a smaller graph, a narrower network or another "
@@ -197,7 +235,7 @@ class Engine:
             )
 
     def _claim(self, worker: Worker, device: str) -> tuple[list[list[Task]], list[Curves]]:
-        """Wait for work that fits beside the rest. The job served least goes first."""
+        """Wait for work that fits beside the rest, and claim it."""
 
         def free(unit: list[Task]) -> bool:
             return not any(task.key in self._live for task in unit)
@@ -205,18 +243,22 @@ class Engine:
         with self._changed:
             while not self._closed:
                 room = self.pool.memory if self.pool.shares_memory else math.inf
-                running = (job for job in self._jobs if job.state == "running")
-                for job in sorted(running, key=lambda job: job.served):
+                held = Counter(visitor for visitor, _ in self._reserved.values())
+                for job in self._in_turn():
+                    # One visitor never holds every worker, so a newcomer need not wait for theirs.
+                    enough = job.visitor and held[job.visitor] >= max(1, len(self._workers) - 1)
+                    if enough or job.state != "running":
+                        continue
                     if not (batch := job.next_batch(device, free)):
                         continue
                     # On a GPU the units of a batch are in memory together, and else in turn.
                     sizes = (job.memory[unit[0].key] - WORKER_BYTES for unit in batch)
                     totals = accumulate(sizes, None if device == "cuda" else max)
-                    left = room - sum(self._reserved.values()) - WORKER_BYTES
+                    left = room - sum(size for _, size in self._reserved.values()) - WORKER_BYTES
                     if not (fitting := [total for total in totals if total <= left]):
                         break  # later jobs wait too, or they could keep this one out for ever
                     batch, needed = batch[: len(fitting)], WORKER_BYTES + fitting[-1]
-                    self._reserved[worker] = needed
+                    self._reserved[worker] = job.visitor, needed
                     curves: list[Curves] = [{} for _ in batch]
                     for unit, own in zip(batch, curves, strict=True):
                         self._live.update((task.key, own) for task in unit)
@@ -239,7 +281,7 @@ class Engine:
                     worker.close()
         except Exception as error:
             # A worker that dies while starting leaves the work to the others, and the next job
-            # tries it again. Trouble with the store or the device ends the jobs.
+            # tries it again. Trouble with the device or the cluster ends the jobs.
             with self._changed:
                 del self._workers[me]
                 if not (isinstance(error, RunError) and self._workers):
@@ -252,20 +294,22 @@ class Engine:
         try:
             if not (batch and worker.alive):  # it died while idle, through no fault of this batch
                 return False
-            self.warm(
-                sum(len(job.units) for job in self.jobs if job.active) or 1
-            )  # a cluster grows
-            started = time.monotonic()
-            for index, results, provenance in worker.compute(
-                batch, curves, lambda: bool(self.waiting(tasks))
-            ):
-                unit = batch[index]
-                seconds, started = (time.monotonic() - started) / len(unit), time.monotonic()
-                with self._changed:
-                    self.store.put(unit, results, curves[index], provenance)
-                    for job in (job for job in self._jobs if job.active):
-                        for task, result in zip(unit, results, strict=True):
-                            job.record(task, result, seconds)
+            self.warm(sum(len(job.units) for job in self._active()) or 1)  # a cluster grows
+            longest = sharing.RUN_SECONDS if self._reserved[worker][0] else math.inf
+            started, left = time.monotonic(), set(range(len(batch)))
+
+            def wanted() -> bool:
+                return time.monotonic() - started < longest and bool(self.waiting(tasks))
+
+            for finished in worker.compute(batch, curves, wanted):
+                left.remove(index := finished.unit)
+                self._record(batch[index], finished, curves[index], time.monotonic() - started)
+                started = time.monotonic()
+            if time.monotonic() - started >= longest:
+                why = f"On this shared server a run is stopped after {duration(longest)}."
+                for index in left:
+                    overdue = Finished(index, failed(batch[index], why), {})
+                    self._record(batch[index], overdue, {}, longest)
         finally:
             with self._changed:
                 self._reserved.pop(worker, None)
@@ -273,3 +317,13 @@ class Engine:
                     del self._live[task.key]
                 self._changed.notify_all()
         return True
+
+    def _record(self, unit: list[Task], finished: Finished, curves: Curves, seconds: float) -> None:
+        with self._changed:
+            self.store.put(unit, finished.results, curves, finished.provenance)
+            jobs = [job for job in self._active() if any(t.key in job.pending for t in unit)]
+            for visitor in {job.visitor for job in jobs}:
+                self._served[visitor] += seconds
+            for job in jobs:
+                for task, result in zip(unit, finished.results, strict=True):
+                    job.record(task, result, seconds / len(unit))

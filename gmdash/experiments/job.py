@@ -22,9 +22,9 @@ def duration(seconds: float) -> str:
 class Job:
     """The engine changes a job under its lock; anyone may read it."""
 
-    def __init__(self, tasks: Sequence[Task], label: str, origin: Any) -> None:
+    def __init__(self, tasks: Sequence[Task], label: str, origin: Any, visitor: str = "") -> None:
         self.tasks = {task.key: task for task in tasks}
-        self.label = label
+        self.label, self.visitor = label, visitor
         self.origin = origin  # for the submitter to find its way back
         self.state: State = "preparing"
         self.error: str | None = None  # why the job as a whole could not run

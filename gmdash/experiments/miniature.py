@@ -1,4 +1,4 @@
-"""A trained GNNmim, small enough to apply by hand to a graph of a dozen nodes."""
+"""GNNmim and EGS on a graph of a dozen nodes, where every number can be seen."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -10,8 +10,9 @@ from scipy.special import softmax
 
 from gmdash.arrays import Bools, Floats
 from gmdash.datasets import Graph
-from gmdash.experiments.run import Run
-from gmdash.experiments.task import Values
+from gmdash.experiments.run import Gaps, Run
+from gmdash.experiments.task import Task, Values
+from gmdash.methods.egs import Egs
 from gmdash.methods.gnnmim import GnnMim
 from gmdash.methods.scaling import Scaler, fill
 from gmdash.topology import Topology
@@ -21,6 +22,7 @@ from gmdash.training.loop import train
 
 VERSION = 1
 NAMES = "ABCDEFGHIJKL"
+PAIRS = np.column_stack(np.triu_indices(len(NAMES), 1))
 
 
 @dataclass(frozen=True)
@@ -46,17 +48,50 @@ class Weights(Run):
         features = GnnMim().prepared(problem, Trainer()).features
         learner = TunedLearner(Gcn().network(problem, features, run.training))
         train(learner, problem, run.training, report)
-        (first, ((second, bias),)), scaler = (
-            learner.views,
-            Scaler.fit(problem.x, problem.continuous),
-        )
+        first, ((second, bias),) = learner.views
+        scaler = Scaler.fit(problem.x, problem.continuous)
         parts = {"first": first, "second": second, "bias": bias, **vars(scaler)}
         return [{name: part.astype(float).round(6).tolist() for name, part in parts.items()}]
+
+
+@dataclass(frozen=True)
+class Frames(Task):
+    """EGS on the miniature: its features and link weights at the start and after each iteration."""
+
+    kind = "frames"
+
+    gaps: Gaps
+    method: Egs
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            "dataset": self.source.identity(),
+            "gaps": self.gaps.identity(),
+            "method": self.method.identity(),
+            "frames": VERSION,
+        }
+
+    @classmethod
+    def compute(cls, unit: Sequence[Self], device: str, report: Report) -> list[Values]:
+        (task,) = unit
+        graph = task.source.load()
+        small, x = miniature(graph), task.gaps.draw(graph, 0).apply(graph.x)
+        x = Scaler.fit(x, graph.continuous).apply(x)[small.nodes]
+        evolution = task.method.evolution(small.topology, x, device)
+        features = [evolution.features()]
+        links: list[Floats] = [np.zeros(len(PAIRS))]
+        for _ in evolution:
+            features.append(evolution.features())
+            links.append(evolution.link_weights(PAIRS))
+        frames = {"features": np.array(features, float), "links": np.array(links)}
+        values = {name: own.round(6).tolist() for name, own in frames.items()}
+        return [values | {"hidden": np.isnan(x).tolist()}]
 
 
 class Miniature(NamedTuple):
     topology: Topology
     x: Floats
+    nodes: list[int]  # in the whole graph
 
     def read(self, weights: Values, hidden: Bools) -> Floats:
         """The network's input, [X₀, M]."""
@@ -78,4 +113,4 @@ def miniature(graph: Graph) -> Miniature:
         near = np.setdiff1d(topology.adjacency[chosen].indices, chosen)
         links = topology.adjacency[near][:, chosen].sum(axis=1)
         chosen.append(int(near[np.argmin(topology.degrees[near] / links**2)]))
-    return Miniature(topology.subgraph(np.array(chosen)), graph.x[chosen])
+    return Miniature(topology.subgraph(np.array(chosen)), graph.x[chosen], chosen)

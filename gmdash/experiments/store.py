@@ -4,36 +4,15 @@ What it lacks is looked up in the atlas.
 """
 
 import json
-import sqlite3
-import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from gmdash import paths
-from gmdash.errors import InputError
 from gmdash.experiments.atlas import Atlas, Row, shipped
+from gmdash.experiments.database import Database
 from gmdash.experiments.task import Curves, Result, Task
-
-SCHEMA_VERSION = 1
-
-# The bulky column is last, so reading scores never pages through it.
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS results (
-    key TEXT PRIMARY KEY,
-    kind TEXT NOT NULL,
-    error TEXT,
-    outcome TEXT NOT NULL,
-    spec TEXT NOT NULL,
-    provenance TEXT NOT NULL,
-    created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    curves TEXT NOT NULL
-)
-"""
 
 # A failure never replaces a success.
 _PUT = """
@@ -43,38 +22,13 @@ WHERE :error IS NULL OR NOT EXISTS (SELECT 1 FROM results WHERE key = :key AND e
 """
 
 
+_AMONG = "key IN (SELECT value FROM json_each(?))"
+
+
 class Store:
     def __init__(self, path: Path | None = None, atlas: Atlas | None = None) -> None:
         self.atlas = atlas or shipped()
-        self.path = path or paths.home() / "results.sqlite"
-        self._lock = threading.Lock()
-        with self._explained():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > SCHEMA_VERSION:
-                raise InputError(
-                    "The stored results were written by a newer gmdash and were left untouched. "
-                    "Upgrade gmdash, or set GMDASH_HOME to another folder."
-                )
-            self._db.execute("PRAGMA synchronous = NORMAL")
-            if version == 0:
-                # Switching to WAL does not wait for another process that is doing the same.
-                with FileLock(f"{self.path}.lock"):
-                    self._db.execute("PRAGMA journal_mode = WAL")
-                    self._db.execute(_SCHEMA)
-                    self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except (sqlite3.DatabaseError, OSError) as error:
-            raise InputError(
-                f"Cannot use the result store {self.path}: {error}. "
-                "Mend that, or set GMDASH_HOME to another folder."
-            ) from None
+        self.database = Database(path or paths.home() / "results.sqlite")
 
     def put(
         self,
@@ -91,14 +45,30 @@ class Store:
             | {"error": result.error, "outcome": json.dumps(result.values)}
             for task, result in zip(tasks, results, strict=True)
         ]
-        with self._explained(), self._db:
-            self._db.executemany(_PUT, rows)
+        self.database.write(_PUT, rows)
+
+    def note(self, visitor: str, tasks: Iterable[Task]) -> None:
+        """Add these to the history of a shared server's visitor."""
+        self.database.write(
+            "INSERT OR IGNORE INTO asked VALUES (?, ?)", ((visitor, t.key) for t in tasks)
+        )
 
     def _select(self, columns: str, tasks: Iterable[Task]) -> list[Any]:
-        query = f"SELECT key, {columns} FROM results WHERE key IN (SELECT value FROM json_each(?))"
         keys = json.dumps([task.key for task in tasks])
-        with self._explained():
-            return self._db.execute(query, (keys,)).fetchall()
+        return self.database.read(f"SELECT key, {columns} FROM results WHERE {_AMONG}", [keys])
+
+    def specified(self, keys: Sequence[str]) -> list[tuple[dict[str, Any], Result]]:
+        """Results with their specs, for those who have no task to ask by."""
+        query = f"SELECT spec, outcome, error FROM results WHERE {_AMONG}"
+        rows = self.database.read(query, [json.dumps(keys)])
+        return [(json.loads(spec), Result(json.loads(found), error)) for spec, found, error in rows]
+
+    def delete(self, keys: Sequence[str], visitor: str = "") -> None:
+        """A visitor deletes results of their own graphs. The others only leave their history."""
+        listed, write = json.dumps(keys), self.database.write
+        write(f"DELETE FROM asked WHERE ? IN (visitor, '') AND {_AMONG}", [[visitor, listed]])
+        private = "json_extract(spec, '$.dataset.digest') LIKE '%' || ?1"
+        write(f"DELETE FROM results WHERE (?1 = '' OR {private}) AND {_AMONG}", [[visitor, listed]])
 
     def results(self, tasks: Iterable[Task]) -> dict[str, Result]:
         """By key. Tasks that were never computed are left out."""
@@ -129,12 +99,9 @@ class Store:
 
     def forget(self, digest: str) -> None:
         """Delete all results of a user's graph."""
-        query = "DELETE FROM results WHERE json_extract(spec, '$.dataset.digest') = ?"
-        with self._explained():
-            self._db.execute("PRAGMA secure_delete = ON")
-            with self._db:
-                self._db.execute(query, (digest,))
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        query = "SELECT key FROM results WHERE json_extract(spec, '$.dataset.digest') = ?"
+        self.delete([key for (key,) in self.database.read(query, [digest])])
+        self.database.read("PRAGMA wal_checkpoint(TRUNCATE)")  # no copy stays in the log
 
     def row(self, task: Task) -> Row | None:
         """All that is stored of a task that succeeded here."""
@@ -149,5 +116,4 @@ class Store:
         return None
 
     def close(self) -> None:
-        with self._lock:
-            self._db.close()
+        self.database.close()

@@ -34,7 +34,7 @@ COLUMNS = (
 
 def run_rows(runs: Sequence[Run], results: Mapping[str, Result]) -> list[dict[str, Any]]:
     """One row per run that has ended. A failed run has its cause and no scores."""
-    rows = (_spec(run) | _outcome(results[run.key]) for run in runs if run.key in results)
+    rows = (_spec(run) | outcome(results[run.key]) for run in runs if run.key in results)
     return [{column: row.get(column) for column in COLUMNS} for row in rows]
 
 
@@ -79,7 +79,7 @@ def _spec(run: Run) -> dict[str, Any]:
     }
 
 
-def _outcome(result: Result) -> dict[str, Any]:
+def outcome(result: Result) -> dict[str, Any]:
     return result.values | {
         "status": "failed" if result.error else "ok",
         "error": result.error,

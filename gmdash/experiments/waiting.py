@@ -1,5 +1,6 @@
 """Compute tasks and wait for them, with progress on standard error."""
 
+import sys
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -61,6 +62,8 @@ def compute(
         while not job.ended.wait(0.2):
             share, text = engine.progress(job)
             progress.update(bar, completed=share, description=text)
+    if store.database.trouble:
+        print(store.database.trouble, file=sys.stderr)
     if job.error:
         raise InputError(job.error)
     return store.results(tasks) | {key: Result(error=why) for key, why in job.failures.items()}

@@ -65,9 +65,10 @@ def _no_method_wins_everywhere(board: Board, entries: Entries) -> Finding:
     }
     leaders = {max(PUBLISHED, key=lambda row: entries[row, at].estimate.mean) for at in columns}
     least = min(beaten, key=beaten.__getitem__)
+    loosely = sum(any(lead(entries, o, least, [at]).low > 0 for o in PUBLISHED) for at in columns)
     measured = (
         f"{len(leaders)} of {len(PUBLISHED)} methods lead somewhere. {least} is clearly beaten "
-        f"least often: in {beaten[least]} of {len(columns)} columns."
+        f"least often: in {beaten[least]} of {len(columns)} columns ({loosely} uncorrected)."
     )
     return Finding(decide(beaten[least] > 0, len(leaders) == 1), measured, groups(columns))
 

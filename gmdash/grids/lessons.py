@@ -1,7 +1,6 @@
 """The results that the lessons draw on. All are in the atlas, so the tour needs no download."""
 
-from gmdash.experiments.egs_trace import EgsTrace
-from gmdash.experiments.miniature import Weights
+from gmdash.experiments.miniature import Frames, Weights
 from gmdash.experiments.run import Gaps
 from gmdash.experiments.task import Task
 from gmdash.grids import ferrini
@@ -16,8 +15,12 @@ TRAINED_UNDER, RATE = "cd-mnar", 0.5
 WEIGHTS = Weights(
     ferrini.source("synthetic"), Gaps(MECHANISMS[TRAINED_UNDER](), RATE), METHODS["gnnmim"]()
 )
-TRACE = EgsTrace(ferrini.source("breast-cancer"), Gaps(MECHANISMS["u-mcar"](), 0.35), Egs())
-TASKS: list[Task] = [WEIGHTS, TRACE]
+FRAMES = Frames(
+    ferrini.source("synthetic"),
+    Gaps(MECHANISMS["u-mcar"](), 0.25),
+    Egs(lambda1=0.5, start="zero", iterations=4),
+)
+TASKS: list[Task] = [WEIGHTS, FRAMES]
 
 
 def robustness() -> Board:

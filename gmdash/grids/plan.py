@@ -25,10 +25,10 @@ def _at_half(dataset: str, mechanism: str, method: str, seeds: range) -> Cell:
     return Cell(ferrini.source(dataset), MECHANISMS[mechanism](), (0.5,), METHODS[method](), seeds)
 
 
-def with_curves() -> list[Task]:
-    """Those on Explore's first screen and in a lesson. The others keep only their scores."""
+def with_curves() -> list[Run]:
+    """Those on Explore's first screen. The others keep only their scores."""
     cells = (_at_half("synthetic", "cd-mnar", name, ferrini.SEEDS) for name in ("gnnmim", "fp"))
-    return [*(run for cell in cells for run in cell.runs), lessons.TRACE]
+    return [run for cell in cells for run in cell.runs]
 
 
 def _timings() -> list[Run]:
@@ -49,6 +49,7 @@ def parts() -> dict[int, Part]:
     report = Checks(ferrini.source("synthetic"), METHODS["fp"]()).shifts  # what its page opens on
     dense = runs_of(ferrini.auc_grid(), ferrini.standard_shift(), ferrini.standard_shift(True))
     offline = ferrini.auc_grid(ferrini.OFFLINE, methods=ferrini.FAST)
+    sparse = ferrini.with_gentle(ferrini.row_loss(ferrini.SPARSE))
     studies = runs_of(
         *(egs.extremes(), egs.ablations(), egs.as_printed(), egs.variants()),
         *(egs.table(["cora"], egs.SLOW), *map(egs.sensitivity, SENSITIVITIES)),
@@ -57,7 +58,7 @@ def parts() -> dict[int, Part]:
     found = [
         Part("The AUC grid and the shift on the four dense graphs", dense),
         Part("The AUC grid on the two offline graphs", offline.runs),
-        Part("Cora, CiteSeer and PubMed under s-mcar", ferrini.row_loss(ferrini.SPARSE).runs),
+        Part("Cora, CiteSeer and PubMed under s-mcar", sparse.runs),
         Part("The EGS table for five methods", egs.table(methods=egs.ON_ALL_GRAPHS).runs),
         Part(
             "Train × test grids, timings, and what Report and Lessons open on",

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from gmdash import paths
 from gmdash.errors import InputError
 from gmdash.methods.base import Method
 from gmdash.parts import slug
@@ -73,7 +74,7 @@ def _read(path: Path, package: str) -> list[type[Method]]:
     try:
         return list(_methods(Code(path, path.read_bytes(), package)).values())
     except OSError as error:
-        raise InputError(f"Cannot read the plugin {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read the plugin {paths.shown(path)}: {error.strerror}.") from None
 
 
 def add(path: str | Path, taken: list[str], package: str = "") -> list[str]:
@@ -110,7 +111,7 @@ def methods(taken: list[str]) -> Iterator[type[Method]]:
         yield from _read(path, package)
 
 
-def files_of(*chosen: Method) -> list[Path]:
+def files_of(*chosen: Method) -> list[str]:
     """What a command has to name with --plugin."""
-    paths = dict.fromkeys(method.plugin.path for method in chosen if method.plugin)
-    return [path for path in paths if path not in _installed]
+    files = dict.fromkeys(method.plugin.path for method in chosen if method.plugin)
+    return [paths.shown(path) for path in files if path not in _installed]

@@ -149,12 +149,12 @@ def _view(
 def _downloads(
     link: Link, label: str, graph: Graph, outputs: dict[str, tuple[Output, Writer, str]]
 ) -> None:
-    engine, tasks = service.engine(), [task for task, _, _ in outputs.values()]
+    desk, tasks = service.desk(), [task for task, _, _ in outputs.values()]
     if not tasks:
         st.caption("Every node has a label and every cell a value, so there is nothing to fill in.")
         return
     # The arrays can be large, and are read only for a download.
-    ended, waiting = engine.store.errors(tasks), engine.waiting(tasks)
+    ended, waiting = desk.store.errors(tasks), desk.waiting(tasks)
     if not waiting and len(ended) < len(tasks) and st.session_state.get("advice:asked") != tasks:
         st.session_state["advice:asked"] = tasks
         start(link, tasks, label)
@@ -162,7 +162,7 @@ def _downloads(
     for name, (task, writer, note) in outputs.items():
 
         def content(task: Output = task, writer: Writer = writer) -> bytes:
-            result = engine.store.results([task])[task.key]
+            result = desk.store.results([task])[task.key]
             return lines_to_csv(writer(graph, task.source.dataset.sheet(graph), result))
 
         st.download_button(

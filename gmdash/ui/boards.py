@@ -38,10 +38,10 @@ def offer_missing(
     """A button that computes those of `runs` that have no score, if there are any."""
     missing = [run for run in runs if run.key not in results or results[run.key].error]
     if missing:
-        engine = service.engine()
-        under_way = len(engine.waiting(missing)) == len(missing)
+        desk = service.desk()
+        under_way = len(desk.waiting(missing)) == len(missing)
         size = ", ".join(
-            filter(None, [f"{len(missing):,} runs", time_for(engine, missing, guess=True)])
+            filter(None, [f"{len(missing):,} runs", time_for(desk, missing, guess=True)])
         )
         st.button(
             f"Computing: {size} to go" if under_way else f"Compute {what} ({size})",

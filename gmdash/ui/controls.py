@@ -1,6 +1,6 @@
 """Widgets whose values live in the page's link. Labels, help and limits come from the settings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar, get_args
 
@@ -9,16 +9,19 @@ from pydantic.fields import FieldInfo
 
 from gmdash.datasets import DATASETS, SPLITS, Source, Splitter
 from gmdash.errors import InputError
+from gmdash.experiments import sharing
 from gmdash.experiments.overrides import text
 from gmdash.experiments.presets import PRESETS, Preset
 from gmdash.experiments.run import Gaps
 from gmdash.missingness import MECHANISMS
 from gmdash.parts import P, Registry, Settings, setting
 from gmdash.training import Training
+from gmdash.ui import service
 from gmdash.ui.link import Link, Query
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
+MOST_RATES = 6
 Widget = Callable[..., Any]  # takes the value to show, `key` and `on_change`
 
 
@@ -101,19 +104,30 @@ class Controls:
         widget = _box(registry.kind.capitalize(), options, "Or click in the chart.")
         return self._bind(widget, name, parse, options[0], always=False)
 
-    def view(self, titles: Mapping[str, str], default: str) -> str:
-        """Which of a page's views to show."""
-
-        def parse(texts: list[str]) -> str:
-            if texts[-1] not in titles:
-                raise InputError(f"Unknown view '{texts[-1]}'. Choose from: {', '.join(titles)}.")
-            return texts[-1]
+    def segments(self, name: str, label: str, titles: Mapping[str, str], default: str) -> str:
+        """One of a few, side by side."""
 
         def widget(value: str, **more: Any) -> None:
-            more |= {"format_func": titles.__getitem__, "label_visibility": "collapsed"}
-            st.segmented_control("View", list(titles), default=value, required=True, **more)
+            more |= {"label_visibility": "collapsed" if name == "view" else "visible"}
+            more |= {"format_func": titles.__getitem__, "required": True}
+            st.segmented_control(label, list(titles), default=value, **more)
 
-        return self._bind(widget, "view", parse, default)
+        return self._bind(widget, name, lambda texts: _among(name, texts[-1:], titles)[0], default)
+
+    def view(self, titles: Mapping[str, str], default: str) -> str:
+        """Which of a page's views to show."""
+        return self.segments("view", "View", titles, default)
+
+    def stops(self, name: str, label: str, options: list[str], default: str, help: str) -> str:
+        """A slider over a few values."""
+        widget = partial(st.select_slider, label, options, help=help)
+        return self._bind(widget, name, lambda texts: _among(name, texts[-1:], options)[0], default)
+
+    def several(
+        self, name: str, label: str, options: list[str], default: list[str], help: str
+    ) -> list[str]:
+        widget = partial(st.multiselect, label, options, help=help)
+        return self._bind(widget, name, partial(_some_of, name, options), default)
 
     def rates(self, name: str, label: str, default: Sequence[float]) -> list[float]:
         """Any rates, picked or typed."""
@@ -122,12 +136,17 @@ class Controls:
             rates = {Common.parse({"rate": text.replace(",", ".")}).rate for text in texts if text}
             return [f"{rate:g}" for rate in sorted(rates)]
 
+        def few(texts: list[str]) -> list[str]:
+            if len(found := parse(texts)) > MOST_RATES:
+                raise InputError(f"At most {MOST_RATES} rates fit here.")
+            return found
+
         def widget(value: list[str], **more: Any) -> None:
             options = parse([*value, *(str(twentieth / 20) for twentieth in range(21))])
             help = "Pick them, or type any share from 0 to 1."
             st.multiselect(label, options, value, help=help, accept_new_options=True, **more)
 
-        return list(map(float, self._bind(widget, name, parse, [f"{r:g}" for r in default], False)))
+        return list(map(float, self._bind(widget, name, few, [f"{r:g}" for r in default], False)))
 
     def parts(
         self,
@@ -137,6 +156,8 @@ class Controls:
         most: int | None = None,
         always: bool = True,
     ) -> list[type[P]]:
+        most = most or (sharing.CHOICES.get(registry.kind) if service.shared else None)
+
         def parse(texts: list[str]) -> list[str]:
             names = list(dict.fromkeys(registry[name].name for name in texts if name))
             if most and len(names) > most:
@@ -153,20 +174,15 @@ class Controls:
     def pills(self, name: str, label: str, options: Mapping[str, str], help: str) -> list[str]:
         """Any number of `options`, which map a name in the link to a label."""
 
-        def parse(texts: list[str]) -> list[str]:
-            if unknown := set(texts) - {"", *options}:
-                raise InputError(
-                    f"Unknown {name} '{min(unknown)}'. Choose from: {', '.join(options)}."
-                )
-            return [text for text in dict.fromkeys(texts) if text]
-
         before = self.link.published.get(name, [])
         pills = partial(st.pills, label, list(options), format_func=options.__getitem__, help=help)
 
         def widget(value: list[str], **more: Any) -> None:
             pills(selection_mode="multi", default=value, **more)
 
-        chosen: list[str] = self._bind(widget, name, parse, [], always=False)
+        chosen: list[str] = self._bind(
+            widget, name, partial(_some_of, name, options), [], always=False
+        )
         self.added |= name in self.link.touched and bool(set(chosen) - set(before))
         return chosen
 
@@ -201,10 +217,17 @@ class Controls:
     ) -> Any:
         """One setting. `slider` is the step of a slider to use in place of a number box."""
         field = owner.model_fields[name]
+
+        def parse(texts: list[str]) -> Any:
+            value = getattr(owner.parse({name: texts[-1]}), name)
+            if service.shared:
+                sharing.check_setting(name, value)
+            return value
+
         return self._bind(
             _widget_for(field, slider),
             owner.qualify(name),
-            lambda texts: getattr(owner.parse({name: texts[-1]}), name),
+            parse,
             field.default if default is None else default,
             always,
         )
@@ -243,6 +266,16 @@ class Controls:
 
     def training(self) -> Training:
         return self.settings(Training)
+
+
+def _among(name: str, texts: list[str], options: Collection[str]) -> list[str]:
+    if unknown := set(texts) - set(options):
+        raise InputError(f"Unknown {name} '{min(unknown)}'. Choose from: {', '.join(options)}.")
+    return texts
+
+
+def _some_of(name: str, options: Collection[str], texts: list[str]) -> list[str]:
+    return _among(name, [text for text in dict.fromkeys(texts) if text], options)
 
 
 def _box(label: str, options: Sequence[str], help: str | None) -> Widget:

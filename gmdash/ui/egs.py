@@ -86,7 +86,7 @@ def _choose(controls: Controls) -> tuple[Sweep, str]:
 
 
 def _view(study: EgsStudy, measure: str, results: Results, running: bool) -> None:
-    empty, stored = placeholder(running), service.engine().curves(list(study.traces.values()))
+    empty, stored = placeholder(running), service.desk().curves(list(study.traces.values()))
     curves = {form: stored.get(t.key, {}).get("egs", {}) for form, t in study.traces.items()}
     ended = {form: results.get(trace.key) for form, trace in study.traces.items()}
 

@@ -115,7 +115,7 @@ def _information(sweep: Sweep, results: Results) -> Figure:
 
 
 def _training(sweep: Sweep, running: bool, empty: str) -> dict[str, Figure]:
-    shown, curves = {}, service.engine().curves(sweep.chosen)
+    shown, curves = {}, service.desk().curves(sweep.chosen)
     if all(isinstance(method, LabelPropagation) for method in sweep.methods):
         empty = "No network is trained"
     seeds = "One line per seed, with the first in bold."
@@ -139,7 +139,7 @@ def _training(sweep: Sweep, running: bool, empty: str) -> dict[str, Figure]:
 
 def _in_the_grid(sweep: Sweep) -> dict[str, Figure]:
     whole, own = place(sweep)
-    entries = whole.read(service.engine().results(whole.runs))
+    entries = whole.read(service.desk().results(whole.runs))
     rows = {row for row, _ in (*entries, *own)}
     board = Board(whole.title, {at: cell for at, cell in whole.cells.items() if at[0] in rows})
     help = (

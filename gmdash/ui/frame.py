@@ -8,12 +8,16 @@ import streamlit as st
 
 from gmdash.datasets import Dataset
 from gmdash.errors import InputError
+from gmdash.ui import service, visitor
 from gmdash.ui.controls import Controls
 from gmdash.ui.link import Link
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 # Title → script and icon.
 PAGES = {
     "Explore": ("app.py", "show_chart"),
+    "Lessons": ("pages/Lessons.py", "school"),
     "Benchmarks": ("pages/Benchmarks.py", "table_chart"),
     "Shift": ("pages/Shift.py", "swap_horiz"),
     "Datasets": ("pages/Datasets.py", "hub"),
@@ -24,6 +28,7 @@ PAGES = {
     "Upload": ("pages/Upload.py", "upload"),
     "Advice": ("pages/Advice.py", "lightbulb"),
     "Report": ("pages/Report.py", "description"),
+    "History": ("pages/History.py", "history"),
 }
 
 # The theme has no setting for these, and the defaults push the charts off a laptop's screen.
@@ -41,6 +46,10 @@ _SPACING = """<style>
 def page(title: str, inherit_dataset: bool = True) -> Iterator[Controls]:
     st.set_page_config(f"{title} · gmdash", "🕸️", layout="wide")
     st.html(_SPACING)
+    if st.get_option("server.address") not in LOOPBACK:  # however the server was started
+        service.share()
+    if service.shared:
+        visitor.admit()
     with st.sidebar:
         st.header("gmdash", anchor=False)
         with st.grid(2, min_column_width=100, gap="xxsmall"):

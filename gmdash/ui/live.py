@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import streamlit as st
 
 from gmdash.datasets.download import bytes_to_download
+from gmdash.experiments.desk import Desk
 from gmdash.experiments.engine import Engine
 from gmdash.experiments.job import Job, duration
 from gmdash.experiments.task import Result, Task
@@ -14,7 +15,7 @@ from gmdash.ui.frame import PAGES, explained, literal
 from gmdash.ui.link import Link
 from gmdash.ui.verify import origins, time_for, verify
 
-POLL_SECONDS = 0.5
+POLL_SECONDS, WATCHERS = 0.5, 2  # so many visitors can be served at that pace
 Results = Mapping[str, Result]
 
 
@@ -30,35 +31,36 @@ def live(
     The page only looks: the work is the engine's, and goes on whatever the page does. Run
     computes the `watched` tasks even if the atlas has their scores, so that their curves grow.
     """
-    engine = service.engine()
-    polling = _busy(engine)
+    desk = service.desk()
+    polling = _pace(desk)
 
-    @st.fragment(run_every=POLL_SECONDS if polling else None)
+    @st.fragment(run_every=polling)
     def follow() -> None:
-        if _busy(engine) != polling:
+        pace = _pace(desk)
+        if pace != polling and not (pace and polling and polling / 2 <= pace <= 2 * polling):
             st.rerun()
         with explained():
-            waiting = engine.waiting(tasks)
-            results = engine.results(tasks)
+            waiting = desk.waiting(tasks)
+            results = desk.results(tasks)
             with st.container(gap="xsmall"):
-                _bar(engine, link, tasks, label, results, waiting, watched)
+                _bar(desk, link, tasks, label, results, waiting, watched)
             view(results, bool(waiting))
 
     follow()
 
 
 def start(link: Link, tasks: Sequence[Task], label: str, fresh: Sequence[Task] = ()) -> None:
-    service.engine().submit(tasks, label, (link.page, link.published), fresh)
+    service.desk().submit(tasks, label, (link.page, link.published), fresh)
 
 
 def start_in_place_of_last(link: Link, tasks: Sequence[Task], label: str) -> None:
     """For a view that follows its controls unasked: only their latest position is computed."""
-    engine, key = service.engine(), f"{link.page}:job"
+    desk, key = service.desk(), f"{link.page}:job"
     last: Job | None = st.session_state.get(key)
     if last is None or list(last.tasks.values()) != list(tasks):
-        st.session_state[key] = engine.submit(tasks, label, (link.page, link.published))
+        st.session_state[key] = desk.submit(tasks, label, (link.page, link.published))
         if last:
-            engine.stop(last)
+            desk.engine.stop(last)
 
 
 def placeholder(running: bool) -> str:
@@ -66,12 +68,15 @@ def placeholder(running: bool) -> str:
     return "Waiting for the first result" if running else "Press Run"
 
 
-def _busy(engine: Engine) -> bool:
-    return engine.starting or any(job.active for job in engine.jobs)
+def _pace(desk: Desk) -> float | None:
+    """How often to look, if at all. The more visitors watch, the less often each does."""
+    if not (desk.engine.starting or any(job.active for job in desk.jobs)):
+        return None
+    return POLL_SECONDS * max(1, len(desk.engine.queue()) // WATCHERS)
 
 
 def _bar(
-    engine: Engine,
+    desk: Desk,
     link: Link,
     tasks: Sequence[Task],
     label: str,
@@ -84,7 +89,7 @@ def _bar(
     keys = {task.key for task in tasks}
     own = [
         j
-        for j in engine.jobs
+        for j in desk.jobs
         if j.tasks.keys() == keys or (j.label == label and keys >= j.tasks.keys())
     ]
     shipped = [task for task in tasks if (result := results.get(task.key)) and result.shipped]
@@ -93,13 +98,13 @@ def _bar(
     if again:
         fresh = [task for task in tasks if not results[task.key].shipped]
     # The jobs that work for this view, or else those that work for others.
-    everything = [job for job in engine.jobs if job.active]
+    everything = [job for job in desk.jobs if job.active]
     shared = [job for job in everything if not waiting.isdisjoint(job.tasks)]
     active = sorted(shared or everything, key=own.__contains__)
 
     def stop() -> None:
         for job in active:
-            engine.stop(job)
+            desk.engine.stop(job)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
@@ -122,20 +127,22 @@ def _bar(
             on_click=stop,
         )
         if active:
-            share, text = engine.progress(active[-1])
+            share, text = desk.engine.progress(active[-1])
             if active[-1] not in own:
                 text = f"With other settings (see Recent): {text}"
         else:
-            share, text = done / len(tasks), _rest(engine, tasks, results, own[-1] if own else None)
+            share, text = done / len(tasks), _rest(desk, tasks, results, own[-1] if own else None)
         with st.container(key="progress"):
             st.progress(share, text)
         if shipped:
-            verify(engine, shipped, lambda chosen: start(link, chosen, label, chosen))
-        _recent(engine, link)
+            verify(desk, shipped, lambda chosen: start(link, chosen, label, chosen))
+        _recent(desk, link)
 
-    notes = literal(label), _device(engine), origins(engine, tasks, results)
+    notes = literal(label), _device(desk.engine), origins(desk, tasks, results)
     st.caption(" · ".join(filter(None, notes)))
-    if own and own[-1].error and not complete:
+    if trouble := desk.store.database.trouble:
+        st.warning(literal(trouble), icon=":material/warning:")
+    if own and own[-1].error:
         st.error(literal(own[-1].error), icon=":material/error:")
     # A recomputation that failed leaves the earlier result in place, and only its job knows.
     causes = {key: r.error for key, r in results.items() if r.error} | (
@@ -149,7 +156,7 @@ def _bar(
         st.error("  \n".join(map(literal, lines)), icon=":material/error:")
 
 
-def _rest(engine: Engine, tasks: Sequence[Task], results: Results, last: Job | None) -> str:
+def _rest(desk: Desk, tasks: Sequence[Task], results: Results, last: Job | None) -> str:
     """The progress line while nothing runs."""
     missing = [task for task in tasks if task.key not in results or results[task.key].error]
     done = len(tasks) - len(missing)
@@ -159,7 +166,7 @@ def _rest(engine: Engine, tasks: Sequence[Task], results: Results, last: Job | N
     text = f"{done:,} of {len(tasks):,} done"
     if last and last.state == "stopped":
         return f"Stopped with {text}. Run goes on from here."
-    if time := time_for(engine, missing):
+    if time := time_for(desk, missing):
         text += f". The rest takes {time}"
     files = [
         file for dataset in {task.source.dataset for task in missing} for file in dataset.files
@@ -177,12 +184,12 @@ def _device(engine: Engine) -> str:
     return f"trains on the CPU ({engine.pool.label})"
 
 
-def _recent(engine: Engine, link: Link) -> None:
+def _recent(desk: Desk, link: Link) -> None:
     """The way back to earlier work, after the controls have moved on."""
     with st.popover("Recent", icon=":material/history:", help="Go back to earlier settings."):
-        if not engine.jobs:
+        if not desk.jobs:
             st.caption("Nothing has been run since the server started.")
-        for job in reversed(engine.jobs):
+        for job in reversed(desk.jobs):
             page, query = job.origin
             text = literal(f"{page}: {job.label} ({job.state})")
             if st.button(text, key=f"recent-{id(job)}", type="tertiary", wrap=True):

@@ -2,14 +2,29 @@
 
 import threading
 
+from gmdash import paths
+from gmdash.datasets import shelf
+from gmdash.experiments import sharing
+from gmdash.experiments.desk import Desk
 from gmdash.experiments.engine import Engine, open_pool
 from gmdash.experiments.local import cores
 from gmdash.experiments.store import Store
+from gmdash.importing import limits
+from gmdash.ui import visitor
 
 DEFAULT_MAX_WORKERS = 4  # each holds its own copy of torch for as long as the server runs
 
 _lock = threading.Lock()
 _engine: Engine | None = None
+shared = False  # whether visitors are strangers to each other and to this machine
+
+
+def share() -> None:
+    """Keep visitors apart from now on, and hold them to the limits."""
+    global shared
+    shared = paths.private = True
+    shelf.visitor = visitor.current
+    limits.MOST.update(sharing.UPLOADS)
 
 
 def engine(
@@ -23,3 +38,7 @@ def engine(
             _engine = Engine(Store(), open_pool(workers or default, device, scheduler))
             _engine.warm()
         return _engine
+
+
+def desk() -> Desk:
+    return Desk(engine(), visitor.current() if shared else "")

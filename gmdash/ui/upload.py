@@ -10,6 +10,7 @@ import streamlit as st
 from gmdash.datasets import DATASETS, shelf
 from gmdash.datasets.own import Contents
 from gmdash.errors import InputError
+from gmdash.experiments import sharing
 from gmdash.importing import columns, files, roles, sample
 from gmdash.importing.assemble import assemble, node_ids, possible_features
 from gmdash.importing.edges import UnknownEdges
@@ -17,7 +18,7 @@ from gmdash.importing.files import File, Tables
 from gmdash.importing.roles import ROW_NUMBER, Roles
 from gmdash.importing.table import Table
 from gmdash.parts import slug
-from gmdash.ui import frame, upload_views
+from gmdash.ui import frame, service, upload_views
 
 T = TypeVar("T")
 
@@ -221,6 +222,10 @@ def _save(key: str, contents: Contents) -> None:
             pressed = st.button("Save", key="save", type="primary", icon=":material/save:")
         if pressed:
             with frame.explained():
+                if service.shared and len(shelf.saved()) >= sharing.GRAPHS:
+                    raise InputError(
+                        f"A visitor can keep {sharing.GRAPHS} graphs here. Delete one first."
+                    )
                 st.session_state["upload:saved"] = shelf.save(name, contents, DATASETS.names).name
                 st.session_state["upload:turn"] = st.session_state.get("upload:turn", 0) + 1
                 for slot in ("tables", "nodes", "contents", "agreed"):

@@ -90,7 +90,7 @@ def _delete(name: str) -> None:
     digests = {}
     for other in shelf.saved():
         with suppress(InputError):
-            digests[other] = shelf.open_saved(other).digest
+            digests[other] = shelf.open_saved(other).key
     shelf.delete(name)
     if (digest := digests.pop(name, None)) and digest not in digests.values():
         service.engine().forget(digest)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
-from gmdash.experiments.engine import Engine
+from gmdash.experiments.desk import Desk
 from gmdash.experiments.job import duration
 from gmdash.experiments.task import Result, Task
 from gmdash.grids import cost
@@ -14,21 +14,22 @@ SAMPLE = 10
 ROUNDING = 1e-9
 
 
-def time_for(engine: Engine, tasks: Sequence[Task], guess: bool = False) -> str:
+def time_for(desk: Desk, tasks: Sequence[Task], guess: bool = False) -> str:
     """Such as `roughly 3 min`; empty if nothing like them was ever timed."""
-    seconds, word = cost.seconds(engine.store.atlas, tasks), "roughly"
+    seconds, word = cost.seconds(desk.store.atlas, tasks), "roughly"
     if seconds is None and guess:
-        seconds, word = cost.seconds(engine.store.atlas, tasks, guess), "at a guess"
-    return "" if seconds is None else f"{word} {duration(seconds / engine.pool.size)}"
+        seconds, word = cost.seconds(desk.store.atlas, tasks, guess), "at a guess"
+    return "" if seconds is None else f"{word} {duration(seconds / desk.engine.pool.size)}"
 
 
-def origins(engine: Engine, tasks: Sequence[Task], results: Mapping[str, Result]) -> str:
+def origins(desk: Desk, tasks: Sequence[Task], results: Mapping[str, Result]) -> str:
     """Empty if the atlas has no part in them."""
     shipped = sum(result.shipped for result in results.values())
     own = [t for t in tasks if (r := results.get(t.key)) and not (r.shipped or r.error)]
     differences = [
         abs(results[key].values["f1"] - theirs.values["f1"])
-        for key, theirs in engine.store.atlas.results(own).items()
+        for key, theirs in desk.store.atlas.results(own).items()
+        if "f1" in theirs.values
     ]
     if not (shipped or differences):
         return ""
@@ -43,9 +44,7 @@ def origins(engine: Engine, tasks: Sequence[Task], results: Mapping[str, Result]
     return text
 
 
-def verify(
-    engine: Engine, shipped: Sequence[Task], start: Callable[[Sequence[Task]], None]
-) -> None:
+def verify(desk: Desk, shipped: Sequence[Task], start: Callable[[Sequence[Task]], None]) -> None:
     help = "Recompute results that came with gmdash, and compare."
     box = st.popover(
         "Verify", icon=":material/fact_check:", help=help, key="verify", on_change="rerun"
@@ -64,6 +63,6 @@ def verify(
                 key="verify-some",
                 on_click=lambda: start(random.sample(shipped, SAMPLE)),
             )
-        time = time_for(engine, shipped)
+        time = time_for(desk, shipped)
         label = f"Verify all {len(shipped):,}" + f" ({time})" * bool(time)
         st.button(label, key="verify-all", on_click=start, args=(shipped,))

@@ -1,12 +1,11 @@
 import os
 import shutil
-import sys
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import ROOT, missing, served
+from tests.support import GMDASH, missing, served
 
 expect.set_options(timeout=120_000)
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -23,25 +22,39 @@ def browser():
 
 @pytest.fixture(scope="session")
 def url(browser, tmp_path_factory):
-    """A server started as `streamlit run app.py`."""
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
     environment = os.environ | {"GMDASH_HOME": str(tmp_path_factory.mktemp("served"))}
-    with served(command, "--server.port", cwd=ROOT, env=environment) as (_, address):
+    with served([*GMDASH, "--no-browser"], env=environment) as (_, address):
         yield address
 
 
 @pytest.fixture
-def page(browser):
-    """Every journey also checks for script errors and for requests that leave this machine."""
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
-    page, faults = context.new_page(), []
-    page.set_default_timeout(120_000)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on(
-        "request",
-        lambda r: urlsplit(r.url).hostname in (None, "127.0.0.1") or faults.append(r.url),
-    )
-    yield page
-    exceptions = page.get_by_test_id("stException").all_inner_texts()
-    context.close()
-    assert not faults + exceptions
+def visit(browser):
+    """Opens a new visitor's browser, watched for errors and for requests to other hosts."""
+    pages, faults = [], []
+
+    def open_browser(**options):
+        page = browser.new_page(**{"viewport": {"width": 1440, "height": 900}} | options)
+        page.set_default_timeout(120_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "console",
+            lambda m: m.type != "error" or page.errors_expected or faults.append(m.text),
+        )
+        page.on(
+            "request",
+            lambda r: urlsplit(r.url).hostname in (None, "127.0.0.1") or faults.append(r.url),
+        )
+        page.errors_expected = False  # in the console, as when the server goes away
+        pages.append(page)
+        return page
+
+    yield open_browser
+    for page in pages:
+        faults += page.get_by_test_id("stException").all_inner_texts()
+        page.context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(visit):
+    return visit()

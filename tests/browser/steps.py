@@ -45,3 +45,15 @@ def table(page, within="scores"):
     rows = page.locator(f".st-key-{within} tbody tr").all()
     cells = ([text.strip() for text in row.locator("th, td").all_inner_texts()] for row in rows)
     return {first: rest for first, *rest in cells}
+
+
+def upload(page, place, name, content):
+    file = {"name": name, "mimeType": "text/csv", "buffer": content}
+    page.locator("input[type=file]").nth(place).set_input_files(file)
+    expect(page.get_by_text(name).first).to_be_visible()
+
+
+def saved(page, key):
+    with page.expect_download() as download:
+        press(page, key)
+    return download.value

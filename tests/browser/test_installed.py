@@ -55,6 +55,7 @@ def test_installed(how, page, tmp_path, home):
         press(page, "run")
         points(page, "loss")
 
+        page.errors_expected = True
         children = server.children(recursive=True)
         os.killpg(server.pid, signal.SIGINT)
         until(lambda: not running([server, *children]), 30)

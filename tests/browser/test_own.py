@@ -4,21 +4,9 @@ import re
 from playwright.sync_api import expect
 
 from gmdash.importing import sample
-from tests.browser.steps import drawn, points, press, run_to_the_end
+from tests.browser.steps import drawn, points, press, run_to_the_end, saved, upload
 
 RISKY = "<img src=http://outside.invalid/a.png>![](http://outside.invalid/b.png)"
-
-
-def upload(page, place, name, content):
-    file = {"name": name, "mimeType": "text/csv", "buffer": content}
-    page.locator("input[type=file]").nth(place).set_input_files(file)
-    expect(page.get_by_text(name).first).to_be_visible()
-
-
-def saved(page, key):
-    with page.expect_download() as download:
-        press(page, key)
-    return download.value
 
 
 def test_from_files_to_predictions_and_back_to_nothing(page, url):

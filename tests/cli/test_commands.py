@@ -88,6 +88,7 @@ def test_shift_and_a_failed_run(gmdash):
         ("bound --dataset nope", "cora"),
         ("describe --dataset nope", "tadpole"),
         ("--port 99999", "--port"),
+        ("serve --host 192.0.2.1", "not an address of this machine"),
     ],
 )
 def test_a_mistake_exits_2_with_the_valid_choices(gmdash, line, message):

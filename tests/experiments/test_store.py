@@ -1,10 +1,13 @@
+import errno
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
 from gmdash.errors import InputError
+from gmdash.experiments import database
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import Result
 from tests.support import small_run
@@ -33,13 +36,78 @@ def test_a_new_store_can_be_opened_from_several_places_at_once(tmp_path):
                 store.close()
 
 
-def test_a_newer_or_damaged_store_is_refused_untouched(tmp_path):
-    newer, damaged = tmp_path / "newer", tmp_path / "damaged"
-    with closing(sqlite3.connect(newer)) as db:
+def succeed(store, seeds, curves=None):
+    runs = [small_run(seed=seed) for seed in seeds]
+    for run in runs:
+        store.put([run], [Result({"f1": run.seed})], curves or {}, {})
+    return runs
+
+
+def test_a_newer_store_is_refused_untouched(tmp_path):
+    path = tmp_path / "results.sqlite"
+    with closing(sqlite3.connect(path)) as db:
         db.execute("PRAGMA user_version = 99")
-    damaged.write_bytes(b"not a database" * 100)
-    for path, message in ((newer, "newer gmdash"), (damaged, "Cannot use the result store")):
-        before = path.read_bytes()
-        with pytest.raises(InputError, match=message):
-            Store(path)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="newer gmdash"):
+        Store(path)
+    assert path.read_bytes() == before
+
+
+def test_a_file_that_is_no_store_is_set_aside_each_time_and_never_overwritten(tmp_path):
+    path, contents = tmp_path / "results.sqlite", [b"not a database" * 100, b"nor this" * 100]
+    for content in contents:
+        path.write_bytes(content)
+        with closing(Store(path)) as store:
+            assert "set aside as" in store.database.trouble
+            assert len(store.results(succeed(store, [0]))) == 1
+    assert [aside.read_bytes() for aside in sorted(tmp_path.glob("damaged-*.sqlite"))] == contents
+
+
+def test_what_can_be_read_of_a_damaged_store_is_carried_over(tmp_path):
+    path = tmp_path / "results.sqlite"
+    with closing(Store(path)) as store:
+        runs = succeed(store, range(300))
+    content = bytearray(path.read_bytes())
+    middle = len(content) // 8192 * 4096
+    content[middle : middle + 4096] = b"\xff" * 4096
+    path.write_bytes(content)
+
+    with closing(Store(path)) as store:
+        found = store.results(runs)
+        assert f"{len(found)} results could be read" in store.database.trouble
+    assert 290 <= len(found) < 300
+    assert all(found[run.key].values == {"f1": run.seed} for run in runs if run.key in found)
+    (aside,) = tmp_path.glob("damaged-*.sqlite")
+    assert aside.read_bytes() == content
+
+
+def test_on_a_full_disk_results_are_served_and_saved_once_there_is_room(tmp_path):
+    with closing(Store(tmp_path / "results.sqlite")) as store:
+        runs = succeed(store, [0])
+        store.database.read("PRAGMA max_page_count = 1")  # SQLite then reports a full disk
+        runs += succeed(store, [1, 2], {"training": {"loss": [0.5] * 5000}})
+        assert "disk is full" in store.database.trouble
+        assert len(store.results(runs)) == len(store.curves(runs)) == 3
+        assert len(Store(store.database.path).results(runs)) == 1
+
+        store.database.read("PRAGMA max_page_count = 100000")
+        runs += succeed(store, [3])
+        assert not store.database.trouble
+        assert len(Store(store.database.path).results(runs)) == 4
+
+
+def test_on_a_read_only_disk_old_and_new_results_are_served(tmp_path, monkeypatch):
+    path = tmp_path / "results.sqlite"
+    with closing(Store(path)) as store:
+        runs = succeed(store, [0])
+    before = path.read_bytes()
+    with monkeypatch.context() as patch:  # permissions would not hold root back
+        refusal = OSError(errno.EROFS, "Read-only file system")
+        patch.setattr(database, "FileLock", Mock(side_effect=refusal))
+        store = Store(path)
+        runs += succeed(store, [1])
+        assert len(store.results(runs)) == 2
+        assert "Read-only file system" in store.database.trouble
         assert path.read_bytes() == before
+    store.close()
+    assert len(Store(path).results(runs)) == 2

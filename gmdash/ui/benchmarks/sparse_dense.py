@@ -17,20 +17,29 @@ from gmdash.ui.controls import Controls
 from gmdash.ui.link import Link
 from gmdash.ui.live import Results
 
+_GENTLE = (
+    "Dashed: gnnmim at a learning rate of 0.001. With this many mask columns, the shared 0.01 is "
+    "too high for it."
+)
+
 
 def choose(controls: Controls, label: str) -> View:
     datasets = subset(controls, DATASETS, ferrini.SPARSE + ferrini.DENSE)
     board = ferrini.row_loss(datasets, subset(controls, METHODS, ferrini.ON_SPARSE))
+    board = ferrini.with_gentle(board)
     return board.runs, partial(_view, controls.link, label, board)
 
 
 def _view(link: Link, label: str, board: Board, results: Results) -> None:
-    points = {
-        at: {row: board.cells[row, at].curve(results) for row in board.rows} for at in board.columns
+    cells = {
+        at: {row: cell for (row, column), cell in board.cells.items() if column == at}
+        for at in board.columns
     }
+    points = {at: {row: cell.curve(results) for row, cell in cells[at].items()} for at in cells}
     means = [p.mean for own in points.values() for curve in own.values() for p in curve.values()]
     span = [min(means, default=0) - 0.04, 1.02]
-    chart("legend", style.legend(board.rows), "The methods' colours", 34)
+    methods = [row for row in board.rows if row != ferrini.GENTLE]
+    chart("legend", style.legend(methods), "The methods' colours", 34)
     kinds = {
         "Sparse word counts": [at for at in board.columns if at[0] in egs.GRAPHS],
         "Dense measurements": [at for at in board.columns if at[0] not in egs.GRAPHS],
@@ -42,12 +51,14 @@ def _view(link: Link, label: str, board: Board, results: Results) -> None:
     for title, columns in kinds.items():
         if not columns:
             continue
-        with st.card(title, help=help), st.grid(min(4, max(3, len(columns))), min_column_width=210):
+        note = _GENTLE if any(ferrini.GENTLE in cells[at] for at in columns) else None
+        card = st.card(title, help=help, caption=note)
+        with card, st.grid(min(4, max(3, len(columns))), min_column_width=210):
             for at in columns:
                 with st.container(gap="xxsmall"):
                     heading = {"text": at[0], "font": {"size": 14}}
                     figure = charts.curves(points[at], span, showlegend=False, title=heading)
                     chart(f"curves-{at[0]}", figure, f"Macro-F1 against μ on {at[0]}", 235)
-                    runs = [run for row in board.rows for run in board.cells[row, at].runs]
+                    runs = [run for cell in cells[at].values() for run in cell.runs]
                     boards.offer_missing(link, label, at[0], runs, results)
     boards.downloads("s-mcar", [ferrini.by_rate(board)], results)

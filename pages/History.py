@@ -1,0 +1,5 @@
+"""The History page."""
+
+from gmdash.ui import history
+
+history.show()

@@ -1,0 +1,5 @@
+"""The Lessons page."""
+
+from gmdash.ui import lessons
+
+lessons.show()

@@ -1,0 +1,70 @@
+"""The pages of a shared server. Each AppTest is a visitor of its own."""
+
+import pytest
+
+from gmdash import paths
+from gmdash.datasets import shelf
+from gmdash.errors import cause
+from gmdash.experiments import sharing
+from gmdash.importing import limits
+from gmdash.ui import service
+from tests.importing.tables import EDGES, NODES, text
+from tests.ui.steps import notices, run_to_the_end
+
+
+@pytest.fixture(autouse=True)
+def shared(monkeypatch, home):
+    for owner, name in ((service, "shared"), (paths, "private"), (shelf, "visitor")):
+        monkeypatch.setattr(owner, name, getattr(owner, name))
+    monkeypatch.setattr(limits, "MOST", dict(limits.MOST))
+    service.share()
+
+
+def test_a_link_cannot_pass_the_limits(open_page):
+    query = {
+        "hidden": "4096",
+        "seeds": "50",
+        "synthetic.nodes": "1000000",
+        "gcnmf.components": "17",
+    }
+    app = open_page(**query, method="gcnmf")
+    for name in query:
+        assert f"{name.split('.')[-1]} can be at most" in notices(app)
+    assert "--set" not in app.code[0].value
+
+
+@pytest.mark.parametrize("name", ["../results", "/etc/passwd", "mine"])
+def test_a_link_cannot_name_a_file_or_the_hosts_graph(open_page, home, name):
+    (home / "graphs").mkdir(parents=True)
+    (home / "graphs" / "mine.npz").touch()
+    assert "Unknown dataset" in notices(open_page(dataset=name))
+
+
+def test_uploads_are_limited_in_size_and_number(open_page, monkeypatch):
+    def upload():
+        app.file_uploader[0].upload("nodes.csv", text(NODES).encode())
+        app.file_uploader[1].upload("edges.csv", text(EDGES).encode()).run()
+
+    assert limits.MOST["nodes"] == sharing.UPLOADS["nodes"]
+    monkeypatch.setattr(sharing, "GRAPHS", 1)
+    app = open_page("Upload")
+    upload()
+    assert app.button(key="save").click().run().success
+    upload()
+    assert "Delete one first" in app.button(key="save").click().run().error[0].value
+
+
+def test_history_and_recent_are_the_visitors_own(open_page, engine):
+    small = {"synthetic.nodes": "90", "epochs": "3", "seeds": "1", "method": "zero"}
+    first = run_to_the_end(open_page(**small), engine)
+    assert any(button.key.startswith("recent") for button in first.button)
+    assert not any(button.key.startswith("recent") for button in open_page(**small).button)
+    assert "Nothing yet" in open_page("History").info[0].value
+    listed = first.switch_page("pages/History.py").run().dataframe[0].value["What"]
+    assert all("synthetic.nodes=90" in what for what in listed)
+
+
+def test_messages_hold_no_folder_of_the_server(home):
+    assert paths.shown(home / "results.sqlite") == "results.sqlite"
+    error = FileNotFoundError(2, "No such file", str(home / "graphs" / "a.npz"))
+    assert cause(error) == "FileNotFoundError: [Errno 2] No such file: 'a.npz'"
