@@ -25,27 +25,23 @@ SLIDERS = {
     "Bound, exact model": ("Bound", "exact"),
     "Lessons, three kinds of gaps": ("Lessons", "MNAR"),
     "Lessons, sparse benchmarks": ("Lessons?view=sparse&rate=0", "sparse"),
-    "Lessons, EGS": ("Lessons?view=egs&step=start", "links"),
+    "Lessons, EGS": ("Lessons?view=egs&step=start", "features+links"),
 }
-# Name → address, a chart, and two buttons or links that lead from it and back to it.
+# Name → address, and the chart that is drawn last.
 RETURNS = {
-    "Explore": ("?dataset=tadpole", "confusion-fp", "Methods", "Explore"),
-    "Benchmarks, the AUC grid": ("Benchmarks", "cell", "Methods", "Benchmarks"),
-    "Benchmarks, rankings": ("Benchmarks?view=rankings", "transfer", "Methods", "Benchmarks"),
-    "Benchmarks, sparse against dense": (
-        "Benchmarks?view=sparse",
-        "curves-tadpole",
-        "Methods",
-        "Benchmarks",
-    ),
-    "Benchmarks, the EGS tables": ("Benchmarks?view=egs", "egs-hidden", "Methods", "Benchmarks"),
-    "Shift": ("Shift", "dots-tadpole-1", "Methods", "Shift"),
+    "Explore": ("?dataset=tadpole", "confusion-fp"),
+    "Benchmarks, the AUC grid": ("Benchmarks", "cell"),
+    "Benchmarks, rankings": ("Benchmarks?view=rankings", "transfer"),
+    "Benchmarks, sparse against dense": ("Benchmarks?view=sparse", "curves-tadpole"),
+    "Benchmarks, the EGS tables": ("Benchmarks?view=egs", "egs-hidden"),
+    "Shift": ("Shift", "dots-tadpole-1"),
 }
 
 
 def content(chart: str) -> str:
-    """In the browser: what the chart shows, once it is drawn."""
-    return f"document.querySelector('[data-chart={chart}]')?.content"
+    """In the browser: what the chart shows, once it is drawn. Several are joined by +."""
+    shown = [f"document.querySelector('[data-chart={name}]')?.content" for name in chart.split("+")]
+    return f"({' && '.join(shown)} && {' + '.join(shown)})"
 
 
 def move(page: Page, chart: str) -> float:
@@ -59,10 +55,10 @@ def move(page: Page, chart: str) -> float:
     return time.perf_counter() - started
 
 
-def come_back(page: Page, chart: str, away: str, back: str) -> float:
+def come_back(page: Page, chart: str, back: str) -> float:
     """From a click on a page's link to its last chart, drawn from stored results."""
     links = page.get_by_test_id("stSidebar").get_by_test_id("stPageLink-NavLink")
-    links.filter(has_text=away).click()
+    links.filter(has_text="Upload").click()
     page.wait_for_timeout(2000)
     started = time.perf_counter()
     links.filter(has_text=back).dispatch_event("click")
@@ -91,10 +87,10 @@ def measure(page: Page, address: str) -> Iterator[tuple[str, list[float]]]:
         page.wait_for_function(content(chart))
         page.wait_for_timeout(1500)
         yield f"A slider on {name}", [move(page, chart) for _ in range(MOVES)]
-    for name, (path, chart, away, back) in RETURNS.items():
+    for name, (path, chart) in RETURNS.items():
         page.goto(f"{address}/{path}")
         page.wait_for_function(content(chart))
-        yield f"Back to {name}", [come_back(page, chart, away, back) for _ in range(3)]
+        yield f"Back to {name}", [come_back(page, chart, name.split(",")[0]) for _ in range(3)]
     yield "Run to the first point", [first_point(page, address, seed) for seed in range(3)]
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from benchmarks.common import DENSE_GRAPHS, means
 from gmdash.cli.output import print_table
 from gmdash.experiments.grid import STANDARD_RATES, STANDARD_TEST_RATES, Grid
+from gmdash.grids import ferrini
 from gmdash.methods import METHODS
 
 Rows = list[dict[str, Any]]
@@ -111,7 +112,7 @@ def rivals() -> Rows:
     """Each column's best rival by AUC.
 
     Those that the screening keeps get five seeds at its rates. The best of them, and any that is
-    ahead of us there, then gets the whole sweep.
+    ahead of us there, then gets the whole sweep. So do all whose sweeps are in the atlas.
     """
     rough: dict[Column, dict[str, float]] = {column: {} for column in COLUMNS}
     ours = dict(zip(COLUMNS, curves(OURS, rates=SCREENING_RATES).mean(1), strict=True))
@@ -126,8 +127,9 @@ def rivals() -> Rows:
     rows = []
     for (column, scores), area in zip(rough.items(), aucs(OURS), strict=True):
         enough = min(ours[column], max(scores.values()))
-        finalists = (name for name, score in scores.items() if score >= enough)
-        areas = {name: aucs(name, [column])[0] for name in finalists}
+        finalists = {name for name, score in scores.items() if score >= enough}
+        finalists |= set(ferrini.COMPARED) - {OURS}
+        areas = {name: aucs(name, [column])[0] for name in sorted(finalists)}
         best = max(areas, key=areas.__getitem__)
         row = {"column": ", ".join(column), OURS: area, "best rival": best, "its AUC": areas[best]}
         rows.append(row | {"lead": f"{area - areas[best]:+.3f}"})

@@ -18,7 +18,7 @@ def finished(page):
 
 
 def test_pick_train_reload_and_agree_with_the_command_line(page, url, mirror, home):
-    page.goto(f"{url}/?mechanism=u-mcar&method=gnnmim&rate=0.49&seeds=10")
+    page.goto(f"{url}/?mechanism=u-mcar&method=gnnmim&rate=0.49&seeds=10&first_seed=100")
     choose(page, "Dataset", "tadpole")
     choose(page, "Mechanism", "cd-mnar")
     page.get_by_role("slider").press("ArrowRight")

@@ -23,7 +23,7 @@ def test_egs_converges_beside_the_printed_form_and_an_ablation_is_one_click(page
 
 
 def test_bound_overlays_datasets_and_the_exact_model_follows_its_slider(page, url, mirror):
-    page.goto(f"{url}/Bound?dataset=air&seeds=1")
+    page.goto(f"{url}/Bound?dataset=air&seeds=1&first_seed=100")
     run_to_the_end(page)
     assert points(page, "loss", more_than=101 + 10) == 101 + 11
     choose(page, "Datasets", "cora")

@@ -2,8 +2,10 @@ import csv
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 import torch
@@ -158,3 +160,17 @@ PAGES = ", ".join(f"gmdash.ui.{title.lower()}" for title in frame.PAGES)
 def test_heavy_imports_wait_until_needed(modules, unwanted):
     code = f"import sys, {modules}; sys.exit('{unwanted}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_two_commands_share_one_store(home):
+    def start(first):
+        small = ["--set=nodes=120", "--set=epochs=20", "--workers=1", "--format=json"]
+        line = [*GMDASH, "run", *small, "--seeds=4", f"--first-seed={first}"]
+        return subprocess.Popen(line, stdout=subprocess.PIPE)
+
+    outputs = [json.loads(process.communicate()[0]) for process in [start(0), start(2)]]
+    first, second = ({(row["rate"], row["seed"]): row["f1"] for row in rows} for rows in outputs)
+    assert len(first) == len(second) == 44
+    assert all(first[at] == second[at] for at in first.keys() & second.keys())
+    with closing(sqlite3.connect(home / "results.sqlite")) as store:
+        assert store.execute("SELECT count(*), count(error) FROM results").fetchone() == (66, 0)

@@ -16,7 +16,9 @@ def test_labelled_nodes_are_used_once_and_others_never(splitter):
     split = splitter().draw(graph, 3)
     assert sorted(np.concatenate(split)) == list(range(10, 300))
     np.testing.assert_array_equal(split.test, splitter().draw(graph, 3).test)
-    assert not np.array_equal(split.test, splitter().draw(graph, 4).test)
+    other = splitter().draw(graph, 4)
+    assert not np.array_equal(split.val, other.val)
+    assert np.array_equal(split.test, other.test) == (splitter.name == "fixed-test")
 
 
 def test_stratified_shares():

@@ -9,7 +9,7 @@ from gmdash.experiments import sharing
 from gmdash.importing import limits
 from gmdash.ui import service
 from tests.importing.tables import EDGES, NODES, text
-from tests.ui.steps import notices, run_to_the_end
+from tests.ui.steps import figures, notices, run_to_the_end
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +62,23 @@ def test_history_and_recent_are_the_visitors_own(open_page, engine):
     assert "Nothing yet" in open_page("History").info[0].value
     listed = first.switch_page("pages/History.py").run().dataframe[0].value["What"]
     assert all("synthetic.nodes=90" in what for what in listed)
+
+
+def test_with_a_login_nothing_shows_before_it_and_a_person_is_one_visitor(open_page, monkeypatch):
+    monkeypatch.setattr("streamlit.user", {"is_logged_in": False})
+    app = open_page()
+    assert ([button.label for button in app.button], figures(app)) == (["Log in"], {})
+    for person in ("ann", "ann", "bo"):
+        monkeypatch.setattr("streamlit.user", {"is_logged_in": True, "iss": "x", "sub": person})
+        open_page(epochs="1", seeds="1", method="zero").button(key="run").click().run()
+    first, again, other = (job.visitor for job in service.engine().jobs[-3:])
+    assert first == again != other
+
+
+def test_a_server_that_streamlit_opens_to_others_is_shared(open_page, monkeypatch):
+    monkeypatch.setattr(service, "shared", False)
+    monkeypatch.setattr("streamlit.get_option", lambda name: "0.0.0.0")
+    assert "at most" in notices(open_page(hidden="4096"))
 
 
 def test_messages_hold_no_folder_of_the_server(home):
