@@ -37,7 +37,7 @@ class Visitor:
     def _take(self, message: ForwardMsg) -> bool:
         """Whether the page is whole."""
         kind, element = message.WhichOneof("type"), message.delta.new_element
-        if kind == "new_session" and not message.new_session.fragment_ids_this_run:
+        if kind == "new_session" and not message.metadata.run.fragment_ids:
             self.polling = None
         elif kind == "auto_rerun":
             self.polling = message.auto_rerun.interval, message.auto_rerun.fragment_id
