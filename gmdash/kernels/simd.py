@@ -5,7 +5,7 @@ The columns of a matrix that is loaded or stored must be adjacent in memory.
 """
 
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numba
@@ -17,8 +17,9 @@ from numba.extending import intrinsic, models, register_model
 _FEATURES = config.CPU_FEATURES
 if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
+_AVX512 = "+avx512f" in _FEATURES
 # In bytes. Six wide packs and their operands fill the vector registers.
-WIDE, NARROW = (256, 64) if "+avx512f" in _FEATURES else (64, 32)
+WIDE, NARROW = (256, 64) if _AVX512 else (64, 32)
 
 _I1, _I32, _BYTES = ir.IntType(1), ir.IntType(32), ir.IntType(8).as_pointer()
 _OPTIONS: dict[str, Any] = {
@@ -111,6 +112,30 @@ def _call(builder: Any, name: str, pack: _Pack, result: Any, arguments: list[Any
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
+def _pick(builder: Any, pack: Any, lanes: Iterable[int]) -> Any:
+    places = list(lanes)
+    return builder.shuffle_vector(pack, pack, ir.VectorType(_I32, len(places))(places))
+
+
+def _put(builder: Any, pack: Any, place: Any) -> None:
+    builder.store(pack, builder.bitcast(place, pack.type.as_pointer()), align=1)
+
+
+def _put_in_pieces(builder: Any, pack: Any, place: Any, columns: Any) -> None:
+    """One plain store for each bit of `columns`. Without AVX-512 a masked one is very slow."""
+    with builder.if_else(builder.icmp_signed(">=", columns, _I32(pack.type.count))) as (full, part):
+        with full:
+            _put(builder, pack, place)
+        with part:
+            while size := pack.type.count // 2:
+                taken = builder.and_(columns, _I32(size))
+                wanted = builder.icmp_signed("!=", taken, _I32(0))
+                low, high = (_pick(builder, pack, range(at, at + size)) for at in (0, size))
+                with builder.if_then(wanted):
+                    _put(builder, low, place)
+                pack, place = builder.select(wanted, high, low), builder.gep(place, [taken])
+
+
 @intrinsic
 def load(_: Any, span: Any, matrix: Any, row: Any, column: Any) -> Any:
     """The span's values from this column on. Lanes past its end hold 0."""
@@ -120,7 +145,20 @@ def load(_: Any, span: Any, matrix: Any, row: Any, column: Any) -> Any:
         vector = context.get_value_type(pack)
         place = _address(context, builder, matrix, values[1:], True)
         arguments = [place, _I32(1), _within(builder, values[0], pack.lanes), vector(None)]
-        return _call(builder, "llvm.masked.load.{}.p0", pack, vector, arguments)
+        if _AVX512:
+            return _call(builder, "llvm.masked.load.{}.p0", pack, vector, arguments)
+        loaded = cgutils.alloca_once(builder, vector)
+        with builder.if_else(builder.icmp_signed(">=", values[0], _I32(pack.lanes))) as (
+            full,
+            part,
+        ):
+            with full:
+                whole = builder.bitcast(place, vector.as_pointer())
+                builder.store(builder.load(whole, align=1), loaded)
+            with part:
+                some = _call(builder, "llvm.masked.load.{}.p0", pack, vector, arguments)
+                builder.store(some, loaded)
+        return builder.load(loaded)
 
     return pack(span, matrix, types.intp, types.intp), emit
 
@@ -129,8 +167,11 @@ def load(_: Any, span: Any, matrix: Any, row: Any, column: Any) -> Any:
 def store(_: Any, span: Any, matrix: Any, row: Any, column: Any, pack: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         place = _address(context, builder, matrix, values[1:4], True)
-        arguments = [values[4], place, _I32(1), _within(builder, values[0], pack.lanes)]
-        _call(builder, "llvm.masked.store.{}.p0", pack, ir.VoidType(), arguments)
+        if _AVX512:
+            arguments = [values[4], place, _I32(1), _within(builder, values[0], pack.lanes)]
+            _call(builder, "llvm.masked.store.{}.p0", pack, ir.VoidType(), arguments)
+        else:
+            _put_in_pieces(builder, values[4], place, values[0])
 
     return types.void(span, matrix, types.intp, types.intp, pack), emit
 
