@@ -41,5 +41,11 @@ def chart(
     component, script = _component()
     data: dict[str, Any] = {"figure": figure, "script": script, "name": name, "alt": alt}
     data |= {"height": height, "grow": grow, "minWidth": min_width, "clickable": clickable}
-    listening = {"on_clicked_change": lambda: None} if clickable else {}
-    return component(key=f"chart-{name}", data=data, height=height, **listening).get("clicked")
+    key, unread = f"chart-{name}", f"clicked-{name}"
+
+    def note() -> None:
+        """A script that is run again before it reaches the chart would lose the click."""
+        st.session_state[unread] = st.session_state[key].get("clicked")
+
+    component(key=key, data=data, height=height, **{"on_clicked_change": note} if clickable else {})
+    return st.session_state.pop(unread, None)

@@ -64,14 +64,16 @@ def test_history_and_recent_are_the_visitors_own(open_page, engine):
     assert all("synthetic.nodes=90" in what for what in listed)
 
 
-def test_with_a_login_nothing_shows_before_it_and_a_person_is_one_visitor(open_page, monkeypatch):
+def test_with_a_login_nothing_shows_before_it_and_a_person_is_one_visitor(
+    open_page, engine, monkeypatch
+):
     monkeypatch.setattr("streamlit.user", {"is_logged_in": False})
     app = open_page()
     assert ([button.label for button in app.button], figures(app)) == (["Log in"], {})
     for person in ("ann", "ann", "bo"):
         monkeypatch.setattr("streamlit.user", {"is_logged_in": True, "iss": "x", "sub": person})
-        open_page(epochs="1", seeds="1", method="zero").button(key="run").click().run()
-    first, again, other = (job.visitor for job in service.engine().jobs[-3:])
+        run_to_the_end(open_page(epochs="1", seeds="1", method="zero"), engine)
+    first, again, other = (job.visitor for job in engine.jobs[-3:])
     assert first == again != other
 
 
