@@ -59,9 +59,13 @@ def heatmap(
         layer(cells, colorscale=scale, textfont={"size": 12}, meta="opaque"),
     ]
     spans = [(g, [i for i, _ in own]) for g, own in groupby(enumerate(columns), lambda c: c[1][0])]
+    # On two lines, names such as fd-mnar fit over a narrow cell without being turned.
+    x = _labelled([label for _, label in columns]) | {"side": "top", "tickfont": {"size": 11}}
+    x["ticktext"] = [label.replace("-", "-<br>", 1) for label in x["ticktext"]]
+    more = 14 * any("-" in label for _, label in columns)
     titles = [
         {"text": f"<b>{style.plain(group)}</b>", "x": (at[0] + at[-1]) / 2, "yref": "paper", "y": 1}
-        | {"yanchor": "bottom", "yshift": 20, "showarrow": False}
+        | {"yanchor": "bottom", "yshift": 20 + more, "showarrow": False}
         for group, at in spans * (len(spans) > 1)
     ]
     shapes: list[dict[str, Any]] = [
@@ -73,9 +77,8 @@ def heatmap(
         left, top = columns.index(at) - 0.5, rows.index(row) - 0.5
         box = {"x0": left, "x1": left + 1, "y0": top, "y1": top + 1}
         shapes.append({"type": "rect", **box, "line": {"color": MARK, "width": 2}})
-    x = _labelled([label for _, label in columns]) | {"side": "top", "tickfont": {"size": 11}}
     y = _labelled(rows) | {"range": [len(rows) - 0.45, -0.55]}
-    margin = {"l": 4, "r": 4, "t": 44 if titles else 22, "b": 4}
+    margin = {"l": 4, "r": 4, "t": more + (44 if titles else 22), "b": 4}
     return style.figure(
         traces, x, y, annotations=titles, shapes=shapes, margin=margin, showlegend=False
     )
@@ -164,9 +167,10 @@ def curves(
         method = "gnnmim" if name == GENTLE else name
         traces += style.banded_line(name, own, style.colour(method), style.symbol(method))
         traces[-1]["line"]["dash"] = "dash" if name == GENTLE else "solid"
-    x = style.rate_axis() | {"dtick": 0.2}
     y = style.axis("Test macro-F1", **({"range": span} if span else {}))
-    return style.figure(traces, x, y, "Not computed", hovermode="x unified", **layout)
+    return style.figure(
+        traces, style.rate_axis(), y, "Not computed", hovermode="x unified", **layout
+    )
 
 
 def compared(points: Mapping[str, Mapping[float, Estimate]]) -> Figure:

@@ -101,7 +101,7 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
 
 
 def rate_axis() -> dict[str, Any]:
-    return axis("Share of values hidden, μ", range=[-0.02, 1.02], dtick=0.1)
+    return axis("Share of values hidden, μ", range=[-0.02, 1.02], dtick=0.2)
 
 
 def figure(

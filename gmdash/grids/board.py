@@ -56,7 +56,7 @@ class Cell:
     test_gaps: Gaps | None = None
     measure: str = "f1"
 
-    @property
+    @cached_property
     def runs(self) -> list[Run]:
         """Rate by rate. They are kept, as working out thousands of keys takes a while."""
         return _runs(self)

@@ -5,8 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gmdash.datasets import DATASETS
-from gmdash.experiments.egs_study import SENSITIVITIES
-from gmdash.experiments.run import Run
+from gmdash.datasets.splits import Stratified
+from gmdash.experiments.diagnosis import Diagnosis
+from gmdash.experiments.egs_study import SENSITIVITIES, EgsStudy
+from gmdash.experiments.information import DEFAULT_SEEDS, uniform_sweep
+from gmdash.experiments.run import Gaps, Run
+from gmdash.experiments.sweep import Sweep
 from gmdash.experiments.task import Task
 from gmdash.grids import egs, ferrini, lessons
 from gmdash.grids.board import Cell, runs_of
@@ -14,6 +18,10 @@ from gmdash.grids.checks import Checks
 from gmdash.grids.cost import YARDSTICK_DATASET, YARDSTICK_METHOD
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
+from gmdash.training import Training
+from gmdash.training.backbones import Gcn
+
+_NETWORK = Gcn(), Training()
 
 
 class Part(NamedTuple):
@@ -25,10 +33,27 @@ def _at_half(dataset: str, mechanism: str, method: str, seeds: range) -> Cell:
     return Cell(ferrini.source(dataset), MECHANISMS[mechanism](), (0.5,), METHODS[method](), seeds)
 
 
-def with_curves() -> list[Run]:
-    """Those on Explore's first screen. The others keep only their scores."""
+def _egs_page() -> EgsStudy:
+    data = ferrini.source("synthetic"), Gaps(MECHANISMS["u-mcar"](), egs.STUDY_RATE)
+    return EgsStudy(Sweep(*data, (METHODS["egs"](),), ferrini.SEEDS, Stratified(), *_NETWORK))
+
+
+def with_curves() -> list[Task]:
+    """Those on the first screens of Explore and EGS. The others keep only their scores."""
     cells = (_at_half("synthetic", "cd-mnar", name, ferrini.SEEDS) for name in ("gnnmim", "fp"))
-    return [run for cell in cells for run in cell.runs]
+    return [*(run for cell in cells for run in cell.runs), *_egs_page().traces.values()]
+
+
+def _first_screens() -> list[Task]:
+    """What pages open on, where no grid holds it."""
+    synthetic = ferrini.source("synthetic")
+    return [
+        *Checks(synthetic, METHODS["fp"]()).shifts.runs,
+        *lessons.TASKS,
+        *_egs_page().tasks,
+        *Diagnosis(synthetic, *_NETWORK).tasks,
+        *uniform_sweep(ferrini.source("cora"), range(DEFAULT_SEEDS), *_NETWORK).tasks,
+    ]
 
 
 def _timings() -> list[Run]:
@@ -46,7 +71,6 @@ def parts() -> dict[int, Part]:
         for method in ferrini.CROSSED
         for mechanisms in (mild, list(map(ferrini.strong, mild)))
     ]
-    report = Checks(ferrini.source("synthetic"), METHODS["fp"]()).shifts  # what its page opens on
     dense = runs_of(ferrini.auc_grid(), ferrini.standard_shift(), ferrini.standard_shift(True))
     offline = ferrini.auc_grid(ferrini.OFFLINE, methods=ferrini.FAST)
     sparse = ferrini.with_gentle(ferrini.row_loss(ferrini.SPARSE))
@@ -61,8 +85,8 @@ def parts() -> dict[int, Part]:
         Part("Cora, CiteSeer and PubMed under s-mcar", sparse.runs),
         Part("The EGS table for five methods", egs.table(methods=egs.ON_ALL_GRAPHS).runs),
         Part(
-            "Train × test grids, timings, and what Report and Lessons open on",
-            [*runs_of(*crossed, report), *_timings(), *lessons.TASKS],
+            "Train × test grids, timings, and what the pages open on",
+            [*runs_of(*crossed), *_timings(), *_first_screens()],
         ),
         Part("EGS's slower rivals, ablations, variants and sensitivity", studies),
     ]

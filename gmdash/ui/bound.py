@@ -26,7 +26,7 @@ from gmdash.ui.chart import chart
 from gmdash.ui.controls import Controls
 from gmdash.ui.live import Results, live, placeholder
 
-FORMULA = r"-\,d\,\mu\,h_2(s)\;\le\;\Delta\;\le\;0,\qquad \Delta = I(Y;\tilde X)-I(Y;X)"
+FORMULA = r"-\,d\,\mu\,h_2(s)\;\le\;\Delta\;\le\;0"
 
 
 class View(Settings):
@@ -49,7 +49,8 @@ def show() -> None:
             frame.heading(controls, "How much information about the label can gaps destroy?")
             st.latex(FORMULA)
             st.caption(
-                "Ferrini et al.'s bound under `u-mcar`, per node: d features, a share s of zeros, "
+                r"Ferrini et al.'s bound under `u-mcar` on $\Delta = I(Y;\tilde X)-I(Y;X)$, the "
+                "change in information per node: d features, a share s of zeros, "
                 "h₂ the binary entropy. It needs features that are all 0 or 1. It is vacuous "
                 "wherever it lies below −H(Y), since no more than the label's entropy can be lost."
             )

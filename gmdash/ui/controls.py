@@ -178,7 +178,7 @@ class Controls:
         pills = partial(st.pills, label, list(options), format_func=options.__getitem__, help=help)
 
         def widget(value: list[str], **more: Any) -> None:
-            pills(selection_mode="multi", default=value, **more)
+            pills(selection_mode="multi", default=value, wrap=True, **more)
 
         chosen: list[str] = self._bind(
             widget, name, partial(_some_of, name, options), [], always=False

@@ -48,7 +48,7 @@ def show() -> None:
         with st.sidebar:
             base, measure = _choose(controls)
         top = st.container()
-        with st.container(horizontal=True, gap="large"):
+        with st.container(horizontal=True, gap="medium"):
             ablations = controls.pills(
                 "ablation", "Ablations", ABLATIONS, "Click to run one and add it to the scores."
             )
@@ -61,7 +61,8 @@ def show() -> None:
         study = EgsStudy(base, tuple(ablations), tuple(varied))
         if controls.added:
             start(controls.link, study.tasks, base.label)
-        live(controls.link, study.tasks, base.label, partial(_view, study, measure))
+        view, watched = partial(_view, study, measure), list(study.traces.values())
+        live(controls.link, study.tasks, base.label, view, watched)
         frame.credit(base.source.dataset)
 
 
@@ -90,13 +91,14 @@ def _view(study: EgsStudy, measure: str, results: Results, running: bool) -> Non
     curves = {form: stored.get(t.key, {}).get("egs", {}) for form, t in study.traces.items()}
     ended = {form: results.get(trace.key) for form, trace in study.traces.items()}
 
-    for column, (form, (title, caption)) in zip(st.columns(2), FORMS.items(), strict=True):
+    pair = st.grid(2, min_column_width=440)
+    for form, (title, caption) in FORMS.items():
         name, result = title.split()[-1].lower(), ended[form]
-        with column.card(title, caption=caption, key=name, height="stretch"):
+        with pair.card(title, caption=caption, key=name, height="stretch"):
             st.markdown(f"**{_outcome(result, curves[form])}**")
             start_error = result.values.get("start_error") if result else None
             figure = charts.iteration_panels(form, curves[form], start_error, empty)
-            chart(name, figure, f"{title} EGS by iteration", 500, running)
+            chart(name, figure, f"{title} EGS by iteration", 500, running, min_width=400)
 
     _scores(study, measure, results)
     if study.ablations:

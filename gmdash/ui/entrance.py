@@ -1,6 +1,7 @@
 """What happens before a page's script runs: the server opens, and a browser gets its HTML."""
 
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,8 +12,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from gmdash.experiments.atlas import shipped
+from gmdash.grids import ferrini
 from gmdash.ui import service, visitor
 from gmdash.ui.frame import PAGES
+
+FIRST_PAGE_SECONDS = 8  # left to the page that the browser opens on
 
 # Untold, Streamlit's front end first looks for its server under the page's own path, and fails.
 _WHERE = "<script>window.__streamlit = {BACKEND_BASE_URL: new URL('.', location).href}</script>"
@@ -28,7 +33,14 @@ async def opening(_: object) -> AsyncIterator[None]:
     print(f"gmdash is open at {url}{others}. Ctrl-C stops it.", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    threading.Thread(target=_read_ahead, daemon=True).start()
     yield
+
+
+def _read_ahead() -> None:
+    """Naming the AUC grid's runs takes a second, which its first visitor need not wait for."""
+    time.sleep(FIRST_PAGE_SECONDS)
+    shipped().results(ferrini.auc_grid().runs)
 
 
 class Entrance:

@@ -127,7 +127,7 @@ def _training(sweep: Sweep, running: bool, empty: str) -> dict[str, Figure]:
         panels.append(("egs", "EGS convergence", run_convergence, f"The relative change. {seeds}"))
     if any("imputer_epochs" in type(method).model_fields for method in sweep.methods):
         panels.append(("imputer", "Imputer loss", imputer_curves, f"On held-out values. {seeds}"))
-    *columns, beside = st.columns([*[1] * len(panels), 1.5])
+    *columns, beside = st.container(key="panels").columns([*[1] * len(panels), 1.5])
     for column, (name, title, draw, note) in zip(columns, panels, strict=True):
         heading = f"{title} at μ = {sweep.gaps.rate:g}"
         with column.card(heading, help=note):
@@ -151,7 +151,7 @@ def _in_the_grid(sweep: Sweep) -> dict[str, Figure]:
             st.caption("Nothing is computed for this dataset yet.")
             return {}
         figure = board_charts.scores(board, entries, own)
-        chart("slice", figure, board.title, max(230, 30 + 16 * len(rows)), min_width=300)
+        chart("slice", figure, board.title, max(230, 44 + 16 * len(rows)), min_width=300)
         return {title: figure}
 
 

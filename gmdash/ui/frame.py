@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import streamlit as st
 
@@ -31,21 +32,11 @@ PAGES = {
     "History": ("pages/History.py", "history"),
 }
 
-# The theme has no setting for these, and the defaults push the charts off a laptop's screen.
-_SPACING = """<style>
-[data-testid="stMainBlockContainer"] { padding: 2.4rem min(2.4rem, 4vw) 4rem; }
-[data-testid="stSidebarHeader"] { height: 1.6rem; margin: 0.4rem 0 0; }
-[data-testid="stHeader"] { background: transparent; pointer-events: none; }
-[data-testid="stToolbar"] { pointer-events: none; }
-[data-testid="stHeader"] button { pointer-events: auto; }
-[data-testid="stMultiSelect"] div { max-height: none; }
-</style>"""
-
 
 @contextmanager
 def page(title: str, inherit_dataset: bool = True) -> Iterator[Controls]:
     st.set_page_config(f"{title} · gmdash", "🕸️", layout="wide")
-    st.html(_SPACING)
+    st.html(Path(__file__).with_suffix(".css"))
     if st.get_option("server.address") not in LOOPBACK:  # however the server was started
         service.share()
     if service.shared:

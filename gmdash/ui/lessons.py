@@ -76,7 +76,7 @@ def _gnnmim(controls: Controls) -> Onward:
     st.markdown(
         "GNNmim puts 0 in a gap and sets its flag in the mask M. This one was trained on "
         f"`synthetic` under `{lessons.TRAINED_UNDER}`, where the gaps tell of the class. Here it "
-        "reads a dozen of those nodes. Click a value to hide it. Each node on the right shows its "
+        "reads a dozen of those nodes. Click a value to hide it. Each node of the graph shows its "
         "chance of class 1, and by how many points the gaps have moved it."
     )
     small = miniature(lessons.WEIGHTS.source.load())

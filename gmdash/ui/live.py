@@ -166,7 +166,7 @@ def _rest(desk: Desk, tasks: Sequence[Task], results: Results, last: Job | None)
     text = f"{done:,} of {len(tasks):,} done"
     if last and last.state == "stopped":
         return f"Stopped with {text}. Run goes on from here."
-    if time := time_for(desk, missing):
+    if time := time_for(desk, missing, guess=True):
         text += f". The rest takes {time}"
     files = [
         file for dataset in {task.source.dataset for task in missing} for file in dataset.files

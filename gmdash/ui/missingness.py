@@ -30,7 +30,7 @@ class View(Settings):
     seed: int = setting(0, "Seed", "Picks the mask and split, as in a run.", ge=0, le=10**9)
     column: int = setting(
         -1,
-        "Values from column",
+        "First column (−1: the best)",
         f"Compare {VALUE_COLUMNS} columns from this one on; −1 takes the most informative.",
         ge=-1,
         le=10**6,

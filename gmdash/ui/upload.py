@@ -35,6 +35,8 @@ def show() -> None:
         if given := _files():
             tables = _kept("tables", given[0], lambda: files.read(*given[1]))
             _understand(given[0], tables)
+        else:
+            upload_views.expected_form()
 
 
 def _kept(slot: str, key: Hashable, make: Callable[[], T]) -> T:

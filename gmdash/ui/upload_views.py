@@ -9,6 +9,7 @@ import streamlit as st
 from gmdash.datasets import UNLABELLED, shelf
 from gmdash.datasets.own import Contents
 from gmdash.errors import InputError
+from gmdash.importing import sample
 from gmdash.ui import frame, service
 
 ROWS, COLUMNS = 6, 40  # of the first look
@@ -108,3 +109,13 @@ def saved_graphs() -> None:
                 st.button("Delete for good", f"delete-{name}", on_click=_delete, args=(name,))
         with frame.explained():
             st.caption(shelf.open_saved(name).summary.removeprefix("Your own graph: "))
+
+
+def expected_form() -> None:
+    notes = (
+        "One row per node: its id, its features with their gaps, and its class where known.",
+        "One row per edge. Without this table, nodes are linked to their nearest neighbours.",
+    )
+    for column, file, note in zip(st.columns(2), sample.files(), notes, strict=True):
+        with column.card(f"The start of {file.name}", caption=note, height="stretch"):
+            st.code("\n".join(file.content.decode().splitlines()[:9]), None)

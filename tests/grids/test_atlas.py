@@ -40,7 +40,7 @@ def test_the_required_parts_are_whole_and_small(parts):
     for number in REQUIRED_PARTS:
         runs = parts[number].runs
         assert shipped().results(runs).keys() == {run.key for run in runs}
-    assert len(shipped().curves(plan.with_curves())) == 10
+    assert len(shipped().curves(plan.with_curves())) == 12
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 5e6
 
 

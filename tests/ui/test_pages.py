@@ -143,3 +143,11 @@ def test_fairac_says_when_no_fairness_term_is_active(open_page, engine):
     app = run_to_the_end(open_page(**TINY, **brief, seeds="1", method="fairac"), engine)
     assert any("No fairness term is active in fairac" in text.value for text in app.caption)
     assert len(figures(app)["imputer"].data[0].y) == 2
+
+
+@pytest.mark.parametrize("title", ["Explore", "Shift", "Datasets", "EGS", "Bound", "Report"])
+def test_a_page_opens_on_results_of_the_atlas(open_page, mirror, title):
+    app = open_page(title)
+    assert app.get("progress")[0].proto.text.startswith("All ")
+    assert all(figure.data for figure in figures(app).values())
+    assert "Press Run" not in str([figure.layout for figure in figures(app).values()])

@@ -32,7 +32,6 @@ def _view(papers: dict[str, list[Claim]], results: Results) -> None:
         rows = [claim.row(claim.board.read(results)) for claim in claims]
         everything += [{"Paper": paper} | row for row in rows]
         with st.card(paper, key=f"claims-{paper[0]}"):
-            _line("**The paper says**", "**We measure**", "**Verdict**")
             for row in rows:
                 verdict, bracket, partial_note = row["Verdict"].partition(" (")
                 colour = next((c for name, c in COLOURS.items() if name == verdict), "gray")
@@ -49,8 +48,9 @@ def _view(papers: dict[str, list[Claim]], results: Results) -> None:
         )
 
 
-def _line(published: str, measured: str, verdict: str, rule: str | None = None) -> None:
+def _line(published: str, measured: str, verdict: str, rule: str) -> None:
+    """Each part says whose it is, since on a phone they stand under each other."""
     first, second, third = st.columns([3, 4, 2.4])
-    first.markdown(published)
-    second.markdown(measured)
+    first.markdown(f"**The paper:** {published}")
+    second.markdown(f"**We measure:** {measured}".replace(" ± ", "\u00a0±\u00a0"))
     third.markdown(verdict, help=rule)

@@ -43,7 +43,8 @@ def _view(board: Board, results: Results) -> None:
             "Score against training time",
             caption="Times are those of the machine that computed each run, on one core.",
         ):
-            chart("time", charts.score_against_time(found), "Mean AUC against time", height + 40)
+            figure = charts.score_against_time(found)
+            chart("time", figure, "Mean AUC against time", height + 40, min_width=380)
     with st.card(
         "Does the order under u-mcar predict the others?",
         caption="Spearman's ρ between two orders of the methods: 1 is the same, 0 unrelated.",
