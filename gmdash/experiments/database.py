@@ -4,11 +4,14 @@ Rows that cannot be written stay in memory, are served from there, and are writt
 ones that can. A damaged file is set aside, and what can be read of it is carried over.
 """
 
+import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,12 +39,26 @@ CREATE TABLE IF NOT EXISTS results (
 );
 CREATE TABLE IF NOT EXISTS asked (visitor TEXT, key TEXT, PRIMARY KEY (visitor, key)) WITHOUT ROWID;
 """
-_TABLES = ("results", "asked")
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_TABLES = {"results": "rowid", "asked": "visitor"}  # with the order in which each is stored
+_JSON = ("outcome", "spec", "provenance", "curves")
 
 
 def _connect(place: str | Path, **options: Any) -> sqlite3.Connection:
-    return sqlite3.connect(place, timeout=30, check_same_thread=False, **options)
+    connection = sqlite3.connect(place, timeout=30, check_same_thread=False, **options)
+    connection.text_factory = partial(str, errors="replace")  # damage then shows as bad JSON
+    return connection
+
+
+def _decoded(cursor: sqlite3.Cursor, row: Sequence[Any]) -> list[Any]:
+    named = zip(cursor.description, row, strict=True)
+    return [json.loads(value) if column[0] in _JSON else value for column, value in named]
+
+
+def _is_damage(error: Exception) -> bool:
+    """SQLite notices a broken structure. Broken text in a row shows only when it is parsed."""
+    code = getattr(error, "sqlite_errorcode", 0) & 255
+    broken = isinstance(error, json.JSONDecodeError) or str(error) == "malformed JSON"
+    return broken or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Database:
@@ -76,6 +93,7 @@ class Database:
         return int(version)
 
     def _open(self) -> None:
+        self._writable = False
         self.path.parent.mkdir(parents=True, exist_ok=True)
         # Switching to WAL does not wait for another process that is doing the same.
         with FileLock(f"{self.path}.lock"):
@@ -97,16 +115,23 @@ class Database:
         self._disk, self._writable = disk, True
 
     def _open_to_read(self) -> None:
-        with suppress(sqlite3.Error):
-            disk = _connect(f"{self.path.resolve().as_uri()}?immutable=1", uri=True)
-            self._version(disk)
-            self._disk = disk
+        # Only the first reads the log that a killed process leaves. It fails where there is none.
+        for mode in ("mode=ro", "immutable=1"):
+            with suppress(sqlite3.Error):
+                disk = _connect(f"{self.path.resolve().as_uri()}?{mode}", uri=True)
+                self._version(disk)
+                self._disk = disk
+                return
+
+    def _moved(self) -> bool:
+        """Whether the file that was opened is gone, as when another process has set it aside."""
+        return not self.path.exists() or self.path.stat().st_ino != self._inode
 
     def _on_disk(self, work: Callable[[sqlite3.Connection], T], writes: bool = True) -> T | None:
         """None if the disk refuses."""
         for attempt in range(2):
             try:
-                if writes and not self._writable:
+                if self._moved() if self._writable else writes:
                     self._open()
                 if self._disk is None:
                     return None
@@ -114,9 +139,9 @@ class Database:
                     found = work(self._disk)
                 self._why = "" if writes else self._why
                 return found
-            except (sqlite3.Error, OSError) as error:
+            except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
                 self._why = getattr(error, "strerror", None) or str(error)
-                if attempt or getattr(error, "sqlite_errorcode", 0) & 255 not in _DAMAGE:
+                if attempt or not _is_damage(error):
                     break
                 with suppress(sqlite3.Error, OSError):
                     self._replace()
@@ -128,14 +153,13 @@ class Database:
         self._disk, self._writable = None, False
         aside = self.path.with_name(f"damaged-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.sqlite")
         with FileLock(f"{self.path}.lock"):
-            # Another process may have set it aside already.
-            if moved := self.path.exists() and self.path.stat().st_ino == self._inode:
+            if ours := not self._moved():
                 for ending in ("", "-wal", "-shm"):
                     with suppress(FileNotFoundError):
                         Path(f"{self.path}{ending}").rename(f"{aside}{ending}")
         self._open()
         self._why = ""
-        if moved:
+        if ours:
             self._set_aside = (
                 f"The result store was damaged, and was set aside as {paths.shown(aside)}. "
                 f"{self._salvage(aside):,} results could be read from it."
@@ -148,16 +172,15 @@ class Database:
             closing(_connect(f"{damaged.resolve().as_uri()}?mode=ro", uri=True)) as old,
             self._disk,
         ):
-            for table, order in zip(_TABLES, ("rowid", "visitor"), strict=True):
-                for direction in ("ASC", "DESC"):
-                    with suppress(sqlite3.Error):
-                        for row in old.execute(
-                            f"SELECT * FROM {table} ORDER BY {order} {direction}"
-                        ):
-                            places = ", ".join("?" * len(row))
-                            self._disk.execute(
-                                f"INSERT OR IGNORE INTO {table} VALUES ({places})", row
-                            )
+            for (table, order), direction in product(_TABLES.items(), ("ASC", "DESC")):
+                with suppress(sqlite3.Error):
+                    rows = old.execute(f"SELECT * FROM {table} ORDER BY {order} {direction}")
+                    for row in rows:
+                        places = ", ".join("?" * len(row))
+                        insert = f"INSERT OR IGNORE INTO {table} VALUES ({places})"
+                        with suppress(json.JSONDecodeError, TypeError):
+                            _decoded(rows, row)
+                            self._disk.execute(insert, row)
         return int(self._disk.execute("SELECT count(*) FROM results").fetchone()[0])
 
     def write(self, statement: str, rows: Iterable[Values]) -> None:
@@ -178,14 +201,23 @@ class Database:
                 self._spare.executescript("".join(f"DELETE FROM {name};" for name in _TABLES))
 
     def read(self, query: str, values: Values = ()) -> list[Any]:
-        """The rows on disk, then any that are not there yet."""
+        """The rows on disk, then any that are not there yet. JSON columns are decoded."""
+
+        def rows(place: sqlite3.Connection) -> list[Any]:
+            cursor = place.execute(query, values)
+            return [_decoded(cursor, row) for row in cursor.fetchall()]
+
         with self._lock:
-            found = self._on_disk(lambda disk: disk.execute(query, values).fetchall(), writes=False)
-            return [*(found or ()), *(self._spare.execute(query, values) if self._unsaved else ())]
+            found = self._on_disk(rows, writes=False) or []
+            return found + rows(self._spare) if self._unsaved else found
+
+    def flush(self) -> None:
+        """Try again to save what could not be."""
+        if self._unsaved:
+            self.write("DELETE FROM asked WHERE ?", [[False]])
 
     def close(self) -> None:
-        if self._unsaved:
-            self.write("DELETE FROM asked WHERE ?", [[False]])  # a last try at saving them
+        self.flush()
         with self._lock:
             if self._disk:
                 self._disk.close()

@@ -128,6 +128,9 @@ class Engine:
     def _active(self, visitor: str | None = None) -> list[Job]:
         return [job for job in self._jobs if job.active and visitor in (None, job.visitor)]
 
+    def _waiting_for(self, tasks: Sequence[Task]) -> list[Job]:
+        return [job for job in self._active() if any(task.key in job.pending for task in tasks)]
+
     def waiting(self, tasks: Sequence[Task], visitor: str | None = None) -> set[str]:
         """The keys of those tasks that are queued or running, for this visitor or for anyone."""
         jobs = self._active(visitor)
@@ -189,6 +192,7 @@ class Engine:
             worker.interrupt()
         for thread in workers:
             thread.join()
+        self.store.database.flush()
         self.pool.close()
 
     def _prepare(self, job: Job) -> None:
@@ -245,7 +249,7 @@ class Engine:
                 room = self.pool.memory if self.pool.shares_memory else math.inf
                 held = Counter(visitor for visitor, _ in self._reserved.values())
                 for job in self._in_turn():
-                    # One visitor never holds every worker, so a newcomer need not wait for theirs.
+                    # One visitor never holds every worker.
                     enough = job.visitor and held[job.visitor] >= max(1, len(self._workers) - 1)
                     if enough or job.state != "running":
                         continue
@@ -310,6 +314,13 @@ class Engine:
                 for index in left:
                     overdue = Finished(index, failed(batch[index], why), {})
                     self._record(batch[index], overdue, {}, longest)
+        except (InputError, RunError):
+            raise
+        except Exception as error:  # a fault of ours, which is no business of the other jobs
+            with self._changed:
+                for job in self._waiting_for(tasks):
+                    job.end("failed", cause(error))
+            return False
         finally:
             with self._changed:
                 self._reserved.pop(worker, None)
@@ -321,9 +332,9 @@ class Engine:
     def _record(self, unit: list[Task], finished: Finished, curves: Curves, seconds: float) -> None:
         with self._changed:
             self.store.put(unit, finished.results, curves, finished.provenance)
-            jobs = [job for job in self._active() if any(t.key in job.pending for t in unit)]
+            jobs = self._waiting_for(unit)
             for visitor in {job.visitor for job in jobs}:
                 self._served[visitor] += seconds
             for job in jobs:
                 for task, result in zip(unit, finished.results, strict=True):
-                    job.record(task, result, seconds / len(unit))
+                    job.record(task.key, result, seconds / len(unit))

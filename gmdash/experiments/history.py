@@ -36,12 +36,13 @@ def _changed(owner: type[Settings] | None, values: Mapping[str, Any], prefix: st
     ]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Series:
     """The runs that differ only in their rate and seed."""
 
     described: dict[str, Any]  # under the names of `gmdash run`'s columns
     current: bool  # whether today's code would give the same
+    data: str  # equal where seeds are pairs: on the same graph, under the same split
     last: str
     keys: list[str]
     rates: list[float]
@@ -58,12 +59,13 @@ class Series:
         return " · ".join(filter(None, parts))
 
     def rows(self, store: Store) -> list[dict[str, Any]]:
-        rows = []
+        rows = {}
         for spec, result in store.specified(self.keys):
             row = self.described | {"rate": spec["gaps"]["rate"], "seed": spec["seed"]}
             row |= outcome(result)
-            rows.append({name: row.get(name) for name in COLUMNS} | {"current": self.current})
-        return sorted(rows, key=lambda row: (row["rate"], row["seed"]))
+            if (at := (row["rate"], row["seed"])) not in rows or not result.error:
+                rows[at] = {name: row.get(name) for name in COLUMNS} | {"current": self.current}
+        return [rows[at] for at in sorted(rows)]
 
 
 def curve(rows: Sequence[Mapping[str, Any]]) -> dict[float, Estimate]:
@@ -107,10 +109,14 @@ def _describe(spec: dict[str, Any], own_names: Mapping[str, str]) -> tuple[dict[
 def series(store: Store, visitor: str = "") -> list[Series]:
     """The latest first."""
     names = {kind.key: kind.name for kind in shelf.datasets()}
-    found = store.database.read(_LIST, {"visitor": visitor, "most": MOST})
-    return [
-        Series(
-            *_describe(json.loads(spec), names), last, json.loads(keys), json.loads(rates), failed
-        )
-        for spec, last, keys, rates, failed in sorted(found, key=lambda row: row[1], reverse=True)
-    ]
+    rows, found = store.database.read(_LIST, {"visitor": visitor, "most": MOST}), {}
+    for setting, last, keys, rates, failed in sorted(rows, key=lambda row: row[1], reverse=True):
+        if setting not in found:  # it comes twice if some of its runs could not be saved yet
+            spec = json.loads(setting)
+            data = json.dumps([spec["dataset"], spec["split"]], sort_keys=True)
+            found[setting] = Series(*_describe(spec, names), data, last, [], [], 0)
+        own = found[setting]
+        own.keys = list(dict.fromkeys(own.keys + json.loads(keys)))
+        own.rates = list(dict.fromkeys(own.rates + json.loads(rates)))
+        own.failed += failed
+    return list(found.values())

@@ -70,8 +70,8 @@ class Job:
         units = (self.units[key] for key in keys if key in self.units)
         return [list(unit) for unit in islice(filter(free, units), MAX_UNITS)]
 
-    def record(self, task: Task, result: Result, seconds: float) -> None:
-        if self.pending.pop(task.key, None) is None:
+    def record(self, key: str, result: Result, seconds: float) -> None:
+        if (task := self.pending.pop(key, None)) is None:
             return
         if result.error:
             self.failures[task.key] = result.error

@@ -61,7 +61,7 @@ class Store:
         """Results with their specs, for those who have no task to ask by."""
         query = f"SELECT spec, outcome, error FROM results WHERE {_AMONG}"
         rows = self.database.read(query, [json.dumps(keys)])
-        return [(json.loads(spec), Result(json.loads(found), error)) for spec, found, error in rows]
+        return [(spec, Result(outcome, error)) for spec, outcome, error in rows]
 
     def delete(self, keys: Sequence[str], visitor: str = "") -> None:
         """A visitor deletes results of their own graphs. The others only leave their history."""
@@ -73,14 +73,14 @@ class Store:
     def results(self, tasks: Iterable[Task]) -> dict[str, Result]:
         """By key. Tasks that were never computed are left out."""
         tasks = list(tasks)
-        rows = self._select("outcome, error", tasks)
-        own = {key: Result(json.loads(outcome), error) for key, outcome, error in rows}
-        # Here too, a failure never replaces a success.
+        # Here too, a failure never replaces a success: neither an unsaved one, nor the atlas's.
+        rows = sorted(self._select("outcome, error", tasks), key=lambda row: row[2] is None)
+        own = {key: Result(outcome, error) for key, outcome, error in rows}
         return own | self.atlas.results(t for t in tasks if t.key not in own or own[t.key].error)
 
     def curves(self, tasks: Iterable[Task]) -> dict[str, Curves]:
         tasks = list(tasks)
-        own = {key: json.loads(curves) for key, curves in self._select("curves", tasks)}
+        own = dict(self._select("curves", tasks))
         return self.atlas.curves(task for task in tasks if task.key not in own) | own
 
     def errors(self, tasks: Iterable[Task]) -> dict[str, str | None]:
@@ -90,9 +90,9 @@ class Store:
     def provenance(self, tasks: Sequence[Task]) -> list[tuple[str, dict[str, str], int]]:
         """Where the tasks' results come from, with what they were computed, and how many."""
         own = {
-            key: text for key, text, error in self._select("provenance, error", tasks) if not error
+            key: how for key, how, error in self._select("provenance, error", tasks) if not error
         }
-        counts = Counter(("this machine", text) for text in own.values())
+        counts = Counter(("this machine", json.dumps(how)) for how in own.values())
         rows = (self.atlas.row(task) for task in tasks if task.key not in own)
         counts.update(("the atlas", json.dumps(row["provenance"])) for row in rows if row)
         return [(origin, json.loads(text), count) for (origin, text), count in counts.items()]
@@ -105,14 +105,10 @@ class Store:
 
     def row(self, task: Task) -> Row | None:
         """All that is stored of a task that succeeded here."""
-        plain, coded = (
-            ["key", "kind", "error", "created"],
-            ["spec", "provenance", "outcome", "curves"],
-        )
-        for values in self._select(", ".join(plain[1:] + coded), [task]):
-            row = dict(zip(plain + coded, values, strict=True))
-            if row["error"] is None:
-                return row | {name: json.loads(row[name]) for name in coded}
+        names = ["key", "kind", "error", "created", "spec", "provenance", "outcome", "curves"]
+        for values in self._select(", ".join(names[1:]), [task]):
+            if (row := dict(zip(names, values, strict=True)))["error"] is None:
+                return row
         return None
 
     def close(self) -> None:

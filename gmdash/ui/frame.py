@@ -72,6 +72,11 @@ def explained() -> Iterator[None]:
         st.error(literal(without_options(str(error))), icon=":material/error:")
 
 
+def store_trouble() -> None:
+    if trouble := service.desk().store.database.trouble:
+        st.warning(literal(trouble), icon=":material/warning:")
+
+
 def without_options(message: str) -> str:
     """A message may name the command line's options in brackets. A page has controls for them."""
     return re.sub(r" \(--[a-z-]+( and --[a-z-]+)?\)", "", message)

@@ -17,7 +17,9 @@ def show() -> None:
     with frame.page("History", inherit_dataset=False) as controls:
         frame.heading(controls, "What you have computed, on a page or with a command.")
         desk = service.desk()
-        if not (found := history.series(desk.store, desk.visitor)):
+        found = history.series(desk.store, desk.visitor)
+        frame.store_trouble()
+        if not found:
             st.info("Nothing yet. Runs appear here as they finish; the atlas's are not listed.")
             st.page_link(frame.PAGES["Explore"][0], label="Explore", icon=":material/show_chart:")
             return
@@ -80,10 +82,8 @@ def _compare(chosen: list[Series]) -> None:
     with st.card("F1 against μ", caption="Means over seeds, with 95% bands.", key="compared"):
         figure = charts.compared({name: history.curve(own) for name, own in rows.items()})
         chart("history", figure, "Macro-F1 of past runs", 330 + 20 * len(rows))
-        # Seeds are pairs only on the same data and split.
-        data = {(own.described["dataset"], own.described["split"]) for own in chosen}
         shared = set.intersection(*(set(own.rates) for own in chosen))
-        if len(chosen) > 1 and len(data) == 1 and shared:
+        if len(chosen) > 1 and len({own.data for own in chosen}) == 1 and shared:
             rate = min(shared, key=lambda rate: abs(rate - 0.5))
             scores = {
                 f"row {number}": {

@@ -61,7 +61,7 @@ def _sparse(controls: Controls) -> Onward:
     rates = [f"{rate:g}" for rate in ferrini.SPARSE_RATES]
     rate = float(controls.stops("rate", "Rate μ", rates, "0.7", "The share of nodes left bare."))
     board = lessons.robustness()
-    results = service.desk().results(board.runs)
+    results = service.desk().store.results(board.runs)
     curves = {at[0]: board.cells["mean", at].curve(results) for at in board.columns}
     figure = compared(curves)
     figure["layout"]["shapes"] = [style.rate_marker(rate)]
@@ -82,7 +82,7 @@ def _gnnmim(controls: Controls) -> Onward:
     small = miniature(lessons.WEIGHTS.source.load())
     cells = [f"{node}{column + 1}" for node in NAMES for column in range(small.x.shape[1])]
     chosen = controls.several("hide", "Hidden cells", cells, ["C1"], "A node and a feature.")
-    weights = service.desk().results([lessons.WEIGHTS])[lessons.WEIGHTS.key].values
+    weights = service.desk().store.results([lessons.WEIGHTS])[lessons.WEIGHTS.key].values
     hidden = np.isin(cells, chosen).reshape(small.x.shape)
     now, before = small.predict(weights, hidden), small.predict(weights, np.zeros_like(hidden))
     left, right = st.columns(2)
@@ -115,7 +115,7 @@ def _shift(controls: Controls) -> Onward:
         "test_mechanism", "Test mechanism", dict(zip(others, others, strict=True)), "u-mcar"
     )
     st.caption(MECHANISMS[test].summary)
-    entries = board.read(service.desk().results(board.runs))
+    entries = board.read(service.desk().store.results(board.runs))
     pairs = {row: (entries[row, ("", trained)], entries[row, ("", test)]) for row in board.rows}
     labels = f"Tested as trained ({trained})", f"Tested under {test}"
     bars = {
@@ -135,7 +135,7 @@ def _egs(controls: Controls) -> Onward:
         "fills the outlined gaps. It then *strengthens the links* between nodes that are now "
         f"alike; the {charts.LINKS_SHOWN} that gain most are drawn in purple."
     )
-    frames = service.desk().results([task])[task.key].values
+    frames = service.desk().store.results([task])[task.key].values
     features, links, hidden = (np.array(frames[name]) for name in ("features", "links", "hidden"))
     steps = [
         "start",

@@ -11,7 +11,7 @@ from gmdash.experiments.engine import Engine
 from gmdash.experiments.job import Job, duration
 from gmdash.experiments.task import Result, Task
 from gmdash.ui import service
-from gmdash.ui.frame import PAGES, explained, literal
+from gmdash.ui.frame import PAGES, explained, literal, store_trouble
 from gmdash.ui.link import Link
 from gmdash.ui.verify import origins, time_for, verify
 
@@ -140,8 +140,7 @@ def _bar(
 
     notes = literal(label), _device(desk.engine), origins(desk, tasks, results)
     st.caption(" · ".join(filter(None, notes)))
-    if trouble := desk.store.database.trouble:
-        st.warning(literal(trouble), icon=":material/warning:")
+    store_trouble()
     if own and own[-1].error:
         st.error(literal(own[-1].error), icon=":material/error:")
     # A recomputation that failed leaves the earlier result in place, and only its job knows.

@@ -31,6 +31,7 @@ def show() -> None:
         frame.heading(controls, "Bring your own graph. It stays on the machine that runs gmdash.")
         with st.sidebar:
             upload_views.saved_graphs()
+        frame.store_trouble()
         upload_views.just_saved()
         if given := _files():
             tables = _kept("tables", given[0], lambda: files.read(*given[1]))
@@ -140,8 +141,9 @@ def _choose(key: str, tables: Tables, nodes: Table) -> Roles | None:
         near = first.multiselect(
             "Link by", others, key=f"near-{key}", help=f"{help}columns stop being features."
         )
+        most = sharing.SETTINGS["neighbors"] if service.shared else 100
         count = second.number_input(
-            "Neighbours", 1, 100, 10, key=f"k-{key}", help="Links per node."
+            "Neighbours", 1, most, 10, key=f"k-{key}", help="Links per node."
         )
         chosen = replace(chosen, neighbours_from=tuple(near), neighbours=count)
     else:

@@ -1,4 +1,5 @@
 from gmdash.datasets import Source, shelf
+from gmdash.datasets.offline import Synthetic
 from gmdash.experiments import history
 from gmdash.experiments.run import Gaps
 from gmdash.experiments.store import Store
@@ -64,3 +65,11 @@ def test_a_visitor_sees_their_own_and_deletes_nobody_elses(home, monkeypatch):
     assert store.results(common + private).keys() == {run.key for run in common}
     store.delete(keys)
     assert store.results(common) == {}
+
+
+def test_seeds_are_pairs_only_on_the_same_graph(home):
+    store = Store()
+    stored(store, sweep(source=Source(Synthetic(nodes=77))))
+    stored(store, sweep() + sweep(method=FeaturePropagation()))
+    first, second, other = (own.data for own in history.series(store))
+    assert first == second != other

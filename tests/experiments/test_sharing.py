@@ -2,7 +2,7 @@
 
 import pytest
 
-from gmdash.datasets import Source
+from gmdash.datasets import Source, shelf
 from gmdash.datasets.offline import Synthetic
 from gmdash.experiments import sharing
 from gmdash.experiments.desk import Desk
@@ -10,6 +10,7 @@ from gmdash.experiments.engine import Engine
 from gmdash.experiments.local import LocalPool
 from gmdash.experiments.store import Store
 from gmdash.training import Training
+from tests.importing.tables import load
 from tests.support import ENDLESS, small_run, until
 
 
@@ -103,3 +104,24 @@ def test_a_run_too_large_is_refused_and_one_too_long_is_ended(engine, monkeypatc
     monkeypatch.setattr(sharing, "RUN_SECONDS", 1)
     (cause,) = finish(ask(engine, "ann", endless(50))).failures.values()
     assert "stopped after 1 s" in cause
+
+
+def test_one_graph_under_two_names_is_computed_for_both(engine, home):
+    sources = [Source(shelf.save(name, load(), [])()) for name in ("one", "two")]
+    slow = Training(epochs=2000, patience=2000)
+    jobs = [
+        ask(engine, "ann", [small_run(source=source, seed=n, training=slow) for n in range(6)])
+        for source in sources
+    ]
+    assert [finish(job).state for job in jobs] == ["done", "done"]
+
+
+def test_a_fault_in_the_engine_fails_only_the_jobs_concerned(engine, monkeypatch):
+    (other,), put = endless(900), Store.put
+    going = ask(engine, "bo", [other])
+    until(lambda: epochs(Desk(engine, "bo"), other))
+    monkeypatch.setattr(Store, "put", lambda *_: {}["private"])
+    assert finish(ask(engine, "ann", [small_run(seed=901)])).state == "failed"
+    monkeypatch.setattr(Store, "put", put)
+    assert finish(ask(engine, "ann", [small_run(seed=901)])).state == "done"
+    assert going.state == "running"

@@ -1,4 +1,5 @@
 import errno
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -7,7 +8,9 @@ from unittest.mock import Mock
 import pytest
 
 from gmdash.errors import InputError
-from gmdash.experiments import database
+from gmdash.experiments import database, history
+from gmdash.experiments.engine import Engine
+from gmdash.experiments.local import LocalPool
 from gmdash.experiments.store import Store
 from gmdash.experiments.task import Result
 from tests.support import small_run
@@ -111,3 +114,51 @@ def test_on_a_read_only_disk_old_and_new_results_are_served(tmp_path, monkeypatc
         assert path.read_bytes() == before
     store.close()
     assert len(Store(path).results(runs)) == 2
+
+
+@pytest.mark.parametrize("junk", [b"\0", b"\xff"])
+def test_damage_inside_a_row_costs_that_row_alone(tmp_path, junk):
+    path = tmp_path / "results.sqlite"
+    with closing(Store(path)) as store:
+        runs = (
+            succeed(store, [0]) + succeed(store, [1], {"a": {"marked": []}}) + succeed(store, [2])
+        )
+    path.write_bytes(content := path.read_bytes().replace(b'marked":', junk * 8))
+    with closing(Store(path)) as store:
+        assert store.curves(runs).keys() == {runs[0].key, runs[2].key}
+        assert "2 results could be read" in store.database.trouble
+    assert [aside.read_bytes() for aside in tmp_path.glob("damaged-*.sqlite")] == [content]
+
+
+def test_a_process_follows_when_another_has_set_the_store_aside(tmp_path):
+    first, second = (Store(tmp_path / "results.sqlite") for _ in range(2))
+    runs = succeed(first, [0])
+    second.database._replace()
+    aside = {
+        path: path.read_bytes() for path in tmp_path.glob("damaged-*") if "shm" not in path.name
+    }
+    runs += succeed(first, [1]) + succeed(second, [2])
+    assert len(Store(first.database.path).results(runs)) == 3
+    assert {path: path.read_bytes() for path in aside} == aside
+
+
+def test_unsaved_results_join_the_saved_ones_and_are_written_at_exit(home):
+    store, bulky = Store(), {"training": {"loss": [0.5] * 5000}}
+    with Engine(store, LocalPool(1)):
+        runs = succeed(store, [0])
+        store.database.read("PRAGMA max_page_count = 1")
+        runs += succeed(store, [1], bulky)
+        store.put(runs[:1], [Result(error="killed")], bulky, {})
+        assert [result.error for result in store.results(runs).values()] == [None, None]
+        (series,) = history.series(store)
+        assert [row["f1"] for row in series.rows(store)] == [0, 1]
+        store.database.read("PRAGMA max_page_count = 100000")
+    assert len(Store().results(runs)) == 2
+
+
+def test_a_read_only_disk_serves_what_a_killed_process_left_in_the_log(tmp_path, monkeypatch):
+    store = Store(tmp_path / "alive" / "results.sqlite")
+    runs = succeed(store, range(3))
+    shutil.copytree(tmp_path / "alive", tmp_path / "killed")
+    monkeypatch.setattr(database, "FileLock", Mock(side_effect=OSError(errno.EROFS, "Read-only")))
+    assert len(Store(tmp_path / "killed" / "results.sqlite").results(runs)) == 3

@@ -90,3 +90,9 @@ def test_the_frames_follow_the_equations_of_egs():
         np.testing.assert_allclose(weights, factor * gram[tuple(PAIRS.T)], atol=1e-5)
         system = np.eye(12) + (laplacian - factor * gram) / (2 * task.method.lambda1)
         np.testing.assert_allclose(following, np.linalg.solve(system, features[0]), atol=1e-4)
+
+
+@pytest.mark.parametrize("view", page.STEPS)
+def test_a_step_stands_while_its_runs_are_computed_again(view, open_page, engine, monkeypatch):
+    monkeypatch.setattr(engine, "waiting", lambda tasks, _: {task.key for task in tasks})
+    assert sentence(open_page("Lessons", view=view))
