@@ -21,7 +21,7 @@ MOST_SECONDS = 900
 WHAT_IFS = 6  # different ones, among all visitors
 THINKING = 3, 9  # seconds between two moves of a visitor
 STEPS = ("mechanisms", "sparse", "gnnmim", "shift", "egs")
-ROUNDS, PER_ROUND = 48, 5  # of visitors who come, run a sweep of 24 runs, and leave
+ROUNDS, PER_ROUND = 24, 5  # of visitors who come, run a sweep of 24 runs, and leave
 
 
 def memory(process: psutil.Process) -> tuple[float, float]:
@@ -95,7 +95,7 @@ async def endurance(port: int, process: psutil.Process, home: Path) -> None:
         own, workers = map(round, memory(process))
         rows.append({"runs": stored(home) - before, "server MB": own, "workers MB": workers})
     print()
-    print_table([rows[0], *rows[7::8]])
+    print_table([rows[0], *rows[3::4]])
 
 
 async def measure(visitors: int) -> None:
