@@ -7,7 +7,8 @@ from sklearn.metrics import f1_score
 from torch.nn.functional import cross_entropy
 
 from gmdash.experiments.run import Run, pose
-from gmdash.methods.scaling import Scaler
+from gmdash.methods.gnnmim import GnnMim
+from gmdash.training import Trainer
 from gmdash.training.pyg import PygNetwork
 
 
@@ -16,8 +17,8 @@ def plain(run: Run, device: str = "cpu") -> float:
     graph = run.source.load()
     split = run.splitter.draw(graph, run.seed)
     problem = pose(graph, split, run.gaps.draw(graph, run.seed), run.seed)
-    scaled = torch.tensor(Scaler.fit(problem.x, problem.continuous).apply(problem.x), device=device)
-    x, y = torch.cat([scaled.nan_to_num(), scaled.isnan()], 1), torch.tensor(graph.y, device=device)
+    features = GnnMim().prepared(problem, Trainer()).features
+    x, y = torch.tensor(features, device=device), torch.tensor(graph.y, device=device)
     train, val, test = (torch.tensor(nodes, device=device) for nodes in split)
 
     torch.manual_seed(run.seed)

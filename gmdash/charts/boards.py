@@ -10,7 +10,7 @@ from gmdash.charts import style
 from gmdash.charts.style import Figure, Trace
 from gmdash.grids.board import ATLAS, Board, Column, Entry
 from gmdash.grids.export import printed
-from gmdash.grids.ferrini import GENTLE, NO_SHIFT
+from gmdash.grids.ferrini import NO_SHIFT
 
 Place = tuple[str, Column]
 Entries = Mapping[Place, Entry]
@@ -164,9 +164,7 @@ def curves(
     """F1 against the rate, with a line for each method."""
     traces = []
     for name, own in points.items():
-        method = "gnnmim" if name == GENTLE else name
-        traces += style.banded_line(name, own, style.colour(method), style.symbol(method))
-        traces[-1]["line"]["dash"] = "dash" if name == GENTLE else "solid"
+        traces += style.banded_line(name, own, style.colour(name), style.symbol(name))
     y = style.axis("Test macro-F1", **({"range": span} if span else {}))
     return style.figure(
         traces, style.rate_axis(), y, "Not computed", hovermode="x unified", **layout

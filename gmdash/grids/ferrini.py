@@ -11,7 +11,6 @@ from gmdash.experiments.run import Gaps
 from gmdash.grids.board import Board, Cell
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS, Mechanism
-from gmdash.training import Training
 
 Names = Sequence[str]
 
@@ -27,7 +26,6 @@ CROSSED = ("gnnmim", "mean", "fp")
 SEEDS, SPARSE_SEEDS = range(5), range(3)
 SPARSE_RATES = (0.0, 0.3, 0.5, 0.7, 0.9, 0.99)
 NO_SHIFT = "no shift"
-GENTLE, GENTLE_TRAINING = "gnnmim, lr 0.001", Training(lr=0.001)
 
 
 def source(name: str) -> Source:
@@ -66,19 +64,6 @@ def row_loss(datasets: Names = SPARSE + DENSE, methods: Names = ON_SPARSE) -> Bo
         for dataset in datasets
     }
     return Board("Macro-F1 under s-mcar", cells)
-
-
-def with_gentle(board: Board) -> Board:
-    """Add gnnmim at a lower learning rate on the sparse graphs, where the shared one undoes it.
-
-    A bare node sets hundreds of mask columns at once, and Adam moves all their weights together.
-    """
-    gentle = {
-        (GENTLE, at): replace(cell, training=GENTLE_TRAINING)
-        for (row, at), cell in board.cells.items()
-        if row == "gnnmim" and at[0] in SPARSE
-    }
-    return Board(board.title, {**board.cells, **gentle})
 
 
 def by_rate(board: Board) -> Board:

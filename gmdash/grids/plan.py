@@ -73,7 +73,6 @@ def parts() -> dict[int, Part]:
     ]
     dense = runs_of(ferrini.auc_grid(), ferrini.standard_shift(), ferrini.standard_shift(True))
     offline = ferrini.auc_grid(ferrini.OFFLINE, methods=ferrini.FAST)
-    sparse = ferrini.with_gentle(ferrini.row_loss(ferrini.SPARSE))
     studies = runs_of(
         *(egs.extremes(), egs.ablations(), egs.as_printed(), egs.variants()),
         *(egs.table(["cora"], egs.SLOW), *map(egs.sensitivity, SENSITIVITIES)),
@@ -82,7 +81,7 @@ def parts() -> dict[int, Part]:
     found = [
         Part("The AUC grid and the shift on the four dense graphs", dense),
         Part("The AUC grid on the two offline graphs", offline.runs),
-        Part("Cora, CiteSeer and PubMed under s-mcar", sparse.runs),
+        Part("Cora, CiteSeer and PubMed under s-mcar", ferrini.row_loss(ferrini.SPARSE).runs),
         Part("The EGS table for five methods", egs.table(methods=egs.ON_ALL_GRAPHS).runs),
         Part(
             "Train × test grids, timings, and what the pages open on",

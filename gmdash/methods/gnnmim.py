@@ -1,16 +1,24 @@
 """GNNmim. Ferrini et al., "Rethinking GNNs and Missing Features", ICML 2026.
 
-    input = [X₀, M]
+    input = [X₀, cM],   c = min(1, K / d)
 
 X₀ is the scaled feature matrix with 0 in its gaps, and M is 1 at the gaps. The network can tell a
-gap from a value, and learn from where the gaps are.
+gap from a value, and learn from where the gaps are. c is 1 unless there are more than K columns.
 """
 
 import numpy as np
 
 from gmdash.methods.base import FeatureMethod, Transform
 from gmdash.methods.scaling import Scaler, fill
+from gmdash.parts import setting
 from gmdash.training import Problem, Trainer
+
+MASK_WIDTH = 64
+
+
+def mask_weight(columns: int, width: int = MASK_WIDTH) -> np.float32:
+    """Adam moves all the weights of a row's gaps together, so their sum has to be bounded."""
+    return np.float32(min(1, width / columns))
 
 
 class GnnMim(FeatureMethod):
@@ -20,8 +28,16 @@ class GnnMim(FeatureMethod):
     departures = (
         "Continuous columns are standardised first, and edges made undirected. The authors' code "
         "does neither.",
+        "On wide data the mask is scaled down, which leaves the network able to fit the same "
+        "functions. At full weight, hundreds of mask columns swamp sparse values and it does not "
+        "learn.",
     )
     imputes = False
 
+    mask_width: int = setting(
+        MASK_WIDTH, "Mask width K", "With d > K columns, the mask is scaled by K / d.", ge=1
+    )
+
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
-        return lambda x: np.hstack([fill(x, 0), np.isnan(x)])
+        weight = mask_weight(problem.x.shape[1], self.mask_width)
+        return lambda x: np.hstack([fill(x, 0), np.isnan(x) * weight])

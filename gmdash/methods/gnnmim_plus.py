@@ -2,11 +2,11 @@
 
 A hidden layer reads, for each node,
 
-    X₀, M, ÂX₀, ÂO, ÂX₀ ⊘ ÂO, Â²X₀,  and the training labels spread over 1, 2 and 3 hops
+    X₀, cM, ÂX₀, cÂO, ÂX₀ ⊘ ÂO, Â²X₀,  and the training labels spread over 1, 2 and 3 hops
 
 and feeds both that node's logits and its neighbours'. Each epoch hides more of the observed entries
 and of the training labels, and takes the loss on the hidden labels. The prediction is blended with
-that of a GNNmim trained alike, by a weight picked on validation nodes.
+that of a GNNmim trained alike, by a weight picked on validation nodes. c is GNNmim's.
 """
 
 from dataclasses import replace
@@ -17,7 +17,7 @@ from scipy.special import log_softmax
 from gmdash.arrays import Bools, Floats
 from gmdash.methods.architecture import Architecture, published
 from gmdash.methods.base import Model, Prediction
-from gmdash.methods.gnnmim import GnnMim
+from gmdash.methods.gnnmim import GnnMim, mask_weight
 from gmdash.methods.scaling import fill
 from gmdash.parts import setting
 from gmdash.seeding import stream
@@ -103,10 +103,11 @@ class Inputs:
         return fill(x, 0).astype(np.float32), (~np.isnan(x)).astype(np.float32)
 
     def build(self, values: Floats, observed: Floats, labels: Floats) -> Floats:
-        blocks = [values, 1 - observed]
+        scale = mask_weight(values.shape[1])
+        blocks = [values, scale * (1 - observed)]
         if self.settings.summaries:
             sums, weights = self.spread(values), self.spread(observed)
-            blocks += [sums, weights, sums / np.maximum(weights, 1e-9), self.spread(sums)]
+            blocks += [sums, scale * weights, sums / np.maximum(weights, 1e-9), self.spread(sums)]
         summing = np.ones((labels.shape[1],) * 2, np.float32)  # faster than a sum over short rows
         for _ in range(self.hops):
             labels = self.spread(labels)

@@ -1,13 +1,15 @@
 """The mask alone, to show how much a mechanism gives away.
 
-    input = M
+    input = cM,   with GNNmim's c
 
-A score above chance means that the gaps tell of the label.
+With the mlp backbone, a score above chance means that the gaps tell of the label. A graph backbone
+can also recognise labelled neighbours by their gaps, so compare its score with that under u-mcar.
 """
 
 import numpy as np
 
 from gmdash.methods.base import FeatureMethod, Transform
+from gmdash.methods.gnnmim import mask_weight
 from gmdash.methods.scaling import Scaler
 from gmdash.training import Problem, Trainer
 
@@ -20,4 +22,4 @@ class MaskOnly(FeatureMethod):
     reads_values = False
 
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
-        return lambda x: np.isnan(x).astype(np.float32)
+        return lambda x: np.isnan(x) * mask_weight(x.shape[1])

@@ -78,6 +78,14 @@ def test_gnnmim_is_zero_fill_then_the_mask_and_mask_only_is_the_mask():
     np.testing.assert_array_equal(prepared("mask-only", problem), gaps)
 
 
+@pytest.mark.parametrize(("width", "weight"), [(2, 0.4), (5, 1), (6, 1)])
+def test_gnnmim_scales_a_mask_wider_than_its_setting(width, weight):
+    problem = toy_problem()
+    features = METHODS["gnnmim"](mask_width=width).prepared(problem, Trainer()).features
+    np.testing.assert_array_equal(features[:, :5], prepared("gnnmim", problem)[:, :5])
+    np.testing.assert_allclose(features[:, 5:], weight * np.isnan(problem.x))
+
+
 def test_neighbor_mean_on_a_star():
     problem = replace(
         toy_problem(),

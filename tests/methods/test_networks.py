@@ -215,6 +215,16 @@ def test_gnnmim_plus_inputs():
     )
 
 
+def test_gnnmim_plus_scales_the_mask_blocks_of_wide_data():
+    columns, wide = X.shape[1], np.tile(X, 32)
+    narrow, found = (Inputs(GnnMimPlus(), PROBLEM, x).read(x) for x in (X, wide))
+    scale = 64 / wide.shape[1]
+    for block, weight in enumerate([1, scale, 1, scale, 1, 1]):
+        own = found[:, block * wide.shape[1] :][:, :columns]
+        expected = weight * narrow[:, block * columns :][:, :columns]
+        np.testing.assert_allclose(own, expected, atol=1e-5)
+
+
 def test_gnnmim_plus_never_shows_a_label_that_its_loss_is_taken_on():
     drawn, scored = Inputs(GnnMimPlus(), PROBLEM, X).draw()
     graded = scored[PROBLEM.train] == 1

@@ -17,16 +17,10 @@ from gmdash.ui.controls import Controls
 from gmdash.ui.link import Link
 from gmdash.ui.live import Results
 
-_GENTLE = (
-    "Dashed: gnnmim at a learning rate of 0.001. With this many mask columns, the shared 0.01 is "
-    "too high for it."
-)
-
 
 def choose(controls: Controls, label: str) -> View:
     datasets = subset(controls, DATASETS, ferrini.SPARSE + ferrini.DENSE)
     board = ferrini.row_loss(datasets, subset(controls, METHODS, ferrini.ON_SPARSE))
-    board = ferrini.with_gentle(board)
     return board.runs, partial(_view, controls.link, label, board)
 
 
@@ -38,8 +32,7 @@ def _view(link: Link, label: str, board: Board, results: Results) -> None:
     points = {at: {row: cell.curve(results) for row, cell in cells[at].items()} for at in cells}
     means = [p.mean for own in points.values() for curve in own.values() for p in curve.values()]
     span = [min(means, default=0) - 0.04, 1.02]
-    methods = [row for row in board.rows if row != ferrini.GENTLE]
-    chart("legend", style.legend(methods), "The methods' colours", 34)
+    chart("legend", style.legend(board.rows), "The methods' colours", 34)
     kinds = {
         "Sparse word counts": [at for at in board.columns if at[0] in egs.GRAPHS],
         "Dense measurements": [at for at in board.columns if at[0] not in egs.GRAPHS],
@@ -51,8 +44,7 @@ def _view(link: Link, label: str, board: Board, results: Results) -> None:
     for title, columns in kinds.items():
         if not columns:
             continue
-        note = _GENTLE if any(ferrini.GENTLE in cells[at] for at in columns) else None
-        card = st.card(title, help=help, caption=note)
+        card = st.card(title, help=help)
         with card, st.grid(min(4, max(3, len(columns))), min_column_width=210):
             for at in columns:
                 with st.container(gap="xxsmall"):
