@@ -7,9 +7,17 @@ from tests.browser.steps import drawn, points, press
 
 
 def click_cell(page, row, column, rows=12, columns=20):
-    area = page.locator('[data-chart="grid"] .nsewdrag').bounding_box()
+    """Plotly clicks what it has last hovered over, so the tooltip has to be there first."""
+    page.wait_for_function("""document.querySelector('[data-chart="grid"]')?.content""")
+    plot = page.locator('[data-chart="grid"] .nsewdrag')
+    plot.hover()  # waits until the layout has settled
+    area = plot.bounding_box()
     x, y = area["width"] * (column + 0.5) / columns, area["height"] * (row + 0.5) / rows
-    page.mouse.move(area["x"] + x - 2, area["y"] + y)
+    page.mouse.move(0, 0)
+    tooltip = page.locator('[data-chart="grid"] .hovertext')
+    expect(tooltip).to_have_count(0)
+    plot.hover(position={"x": x, "y": y})
+    expect(tooltip).to_be_visible()
     page.mouse.click(area["x"] + x, area["y"] + y, delay=100)
 
 
