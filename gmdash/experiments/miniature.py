@@ -13,8 +13,8 @@ from gmdash.datasets import Graph
 from gmdash.experiments.run import Gaps, Run
 from gmdash.experiments.task import Task, Values
 from gmdash.methods.egs import Egs
-from gmdash.methods.gnnmim import GnnMim
-from gmdash.methods.scaling import Scaler, fill
+from gmdash.methods.gnnmim import GnnMim, with_mask
+from gmdash.methods.scaling import Scaler
 from gmdash.topology import Topology
 from gmdash.training import Report
 from gmdash.training.backbones import Gcn
@@ -96,7 +96,7 @@ class Miniature(NamedTuple):
     def read(self, weights: Values, hidden: Bools) -> Floats:
         """The network's input, [X₀, M]."""
         scaler = Scaler(*(np.array(weights[name]) for name in ("centre", "spread", "mean")))
-        return np.hstack([fill(scaler.apply(np.where(hidden, np.nan, self.x)), 0), hidden])
+        return with_mask(scaler.apply(np.where(hidden, np.nan, self.x)))
 
     def predict(self, weights: Values, hidden: Bools) -> Floats:
         """Each node's probability of class 1."""

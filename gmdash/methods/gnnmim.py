@@ -8,6 +8,7 @@ gap from a value, and learn from where the gaps are. c is 1 unless there are mor
 
 import numpy as np
 
+from gmdash.arrays import Floats
 from gmdash.methods.base import FeatureMethod, Transform
 from gmdash.methods.scaling import Scaler, fill
 from gmdash.parts import setting
@@ -19,6 +20,11 @@ MASK_WIDTH = 64
 def mask_weight(columns: int, width: int = MASK_WIDTH) -> np.float32:
     """Adam moves all the weights of a row's gaps together, so their sum has to be bounded."""
     return np.float32(min(1, width / columns))
+
+
+def with_mask(x: Floats, width: int = MASK_WIDTH) -> Floats:
+    """[X₀, cM], from scaled features with NaN in the gaps."""
+    return np.hstack([fill(x, 0), np.isnan(x) * mask_weight(x.shape[1], width)])
 
 
 class GnnMim(FeatureMethod):
@@ -39,5 +45,4 @@ class GnnMim(FeatureMethod):
     )
 
     def prepare(self, problem: Problem, scaler: Scaler, trainer: Trainer) -> Transform:
-        weight = mask_weight(problem.x.shape[1], self.mask_width)
-        return lambda x: np.hstack([fill(x, 0), np.isnan(x) * weight])
+        return lambda x: with_mask(x, self.mask_width)
