@@ -6,7 +6,8 @@ from typing import Any
 
 from gmdash.engine.engine import Engine
 from gmdash.engine.job import Job
-from gmdash.runs.task import Curves, Result, Task
+from gmdash.runs.task import Curves, Task
+from gmdash.store.found import Found
 from gmdash.store.store import Store
 
 
@@ -31,7 +32,7 @@ class Client:
     def waiting(self, tasks: Sequence[Task]) -> set[str]:
         return self.engine.waiting(tasks, self.visitor)
 
-    def results(self, tasks: Sequence[Task]) -> dict[str, Result]:
+    def results(self, tasks: Sequence[Task]) -> Found:
         return self.engine.results(tasks, self.visitor)
 
     def curves(self, tasks: Sequence[Task]) -> dict[str, Curves]:

@@ -19,7 +19,9 @@ from gmdash.engine.job_queue import JobQueue
 from gmdash.engine.local_pool import LocalPool
 from gmdash.engine.pool import Pool
 from gmdash.errors import InputError, cause
-from gmdash.runs.task import Curves, Result, Task
+from gmdash.runs.task import Curves, Task
+from gmdash.runs.task_list import TaskList
+from gmdash.store.found import Found
 from gmdash.store.store import Store
 
 GPU_WORKERS = 4  # by default; each takes GPU memory just by being there
@@ -116,16 +118,13 @@ class Engine:
 
     def waiting(self, tasks: Sequence[Task], visitor: str | None = None) -> set[str]:
         """The keys of those tasks that are queued or running, for this visitor or for anyone."""
-        jobs = self._queue.active(visitor)
-        return {task.key for job in jobs for task in tasks if task.key in job.pending}
+        keys = TaskList.of(tasks).by_key.keys()
+        return {key for job in self._queue.active(visitor) for key in job.pending.keys() & keys}
 
-    def results(self, tasks: Sequence[Task], visitor: str | None = None) -> dict[str, Result]:
+    def results(self, tasks: Sequence[Task], visitor: str | None = None) -> Found:
         """What is known of these tasks. While one is computed again, only a success stands."""
-        waiting, known = self.waiting(tasks, visitor), self.store.results(tasks)
-        for key in waiting:
-            if key in known and known[key].error:
-                del known[key]
-        return known
+        tasks = TaskList.of(tasks)
+        return self.store.results(tasks, self.waiting(tasks, visitor))
 
     def curves(self, tasks: Sequence[Task], visitor: str | None = None) -> dict[str, Curves]:
         """The curves of finished tasks, and of running ones so far."""

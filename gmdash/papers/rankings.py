@@ -30,8 +30,9 @@ def without_labels(table: BenchmarkTable) -> BenchmarkTable:
 
 def largest_block(has: Mapping[str, set[T]], fewest: int = 1) -> tuple[list[str], set[T]]:
     """Rows, and what they all have. Empty if there are not `fewest` such rows."""
-    candidates = [*has.values(), *(a & b for a in has.values() for b in has.values())]
-    blocks = [([row for row in has if own <= has[row]], own) for own in candidates if own]
+    kinds = dict.fromkeys(map(frozenset, has.values()))
+    candidates = dict.fromkeys([*kinds, *(a & b for a in kinds for b in kinds)])
+    blocks = [([row for row in has if own <= has[row]], set(own)) for own in candidates if own]
     blocks = [block for block in blocks if len(block[0]) >= fewest]
     return max(blocks, key=lambda block: len(block[0]) * len(block[1]), default=([], set()))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from gmdash.analysis.compare import areas
 from gmdash.analysis.intervals import Estimate, estimate
+from gmdash.caching import Recent
 from gmdash.datasets import Source, Splitter
 from gmdash.datasets.splits import Stratified
 from gmdash.edges import UNCHANGED, Edges
@@ -21,6 +22,7 @@ from gmdash.runs.run import Run
 from gmdash.runs.scoring import SCORES, Score, f1
 from gmdash.runs.series import series
 from gmdash.runs.task import Result, Results, unlearned
+from gmdash.runs.task_list import TaskList
 from gmdash.studies.comparison import Side
 from gmdash.studies.unlearned import marks_mean
 from gmdash.training import Backbone, Training
@@ -30,6 +32,7 @@ from gmdash.tuning import UNTUNED, Tuning
 Column = tuple[str, str]  # its group, such as a dataset, and its own label
 
 ATLAS, LOCAL, BOTH = "atlas", "this machine", "atlas and this machine"
+KEPT_RUNS = 300_000  # in the lists of the latest tables
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,8 @@ class Cell:
         return {rate: point for rate, point in points.items() if point.count == len(self.seeds)}
 
 
-class _Series(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Series:
     """What outlasts a page's cell, as a grid has tens of thousands of runs."""
 
     runs: list[Run]
@@ -192,9 +196,14 @@ class BenchmarkTable(NamedTuple):
         return {at: entry for at, cell in self.cells.items() if (entry := cell.read(results))}
 
 
+_lists: Recent[TaskList[Run]] = Recent(KEPT_RUNS, len, most=32)
+
+
+def run_list(*tables: BenchmarkTable) -> TaskList[Run]:
+    """The same object for a redraw of the same tables."""
+    parts = tuple(cell._series for table in tables for cell in table.cells.values())
+    return _lists.get(parts, lambda: TaskList.of(run for own in parts for run in own.runs))
+
+
 def runs_of(*tables: BenchmarkTable) -> list[Run]:
-    cells = (cell for table in tables for cell in table.cells.values())
-    found: dict[str, Run] = {}
-    for cell in cells:
-        found.update(zip(cell.keys, cell.runs, strict=True))
-    return list(found.values())
+    return list(run_list(*tables))

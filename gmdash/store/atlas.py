@@ -9,9 +9,12 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import cache
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from gmdash.runs.task import Curves, Result, Task
+from gmdash.runs.task_list import TaskList
 from gmdash.store.atlas_file import AtlasFile, Row, as_shipped, members_of, packed
+from gmdash.store.found import Shipped
 from gmdash.store.timings import Timing, of_rows
 
 __all__ = ["FOLDER", "Atlas", "Row", "shipped"]
@@ -36,6 +39,7 @@ class Atlas:
         self.folder = folder
         self._files: dict[Name, AtlasFile | None] = {}
         self._results: dict[str, Result] = {}
+        self._shipped: WeakKeyDictionary[TaskList[Task], Shipped] = WeakKeyDictionary()
 
     def _names(self) -> list[Name]:
         return sorted((path.parent.name, path.stem) for path in self.folder.glob(f"*/*{SUFFIX}"))
@@ -77,6 +81,12 @@ class Atlas:
                 results[key] = known[key] = Result(found[0].outcome(found[1]), None, True)
         return results
 
+    def among(self, tasks: TaskList[Task]) -> Shipped:
+        """Kept for as long as the list is."""
+        if tasks not in self._shipped:
+            self._shipped[tasks] = Shipped(tasks.by_key, self.results(tasks))
+        return self._shipped[tasks]
+
     def curves(self, tasks: Iterable[Task]) -> dict[str, Curves]:
         """Few rows have any."""
         found = filter(None, map(self._find, tasks))
@@ -103,7 +113,7 @@ class Atlas:
             members, old = members_of(own), self._file(name)
             if not old or members != old.members():
                 _save(self._path(name), packed(members))
-        self._files, self._results = {}, {}
+        self._files, self._results, self._shipped = {}, {}, WeakKeyDictionary()
         if timed is not None:
             timings = of_rows(row for own in files.values() for row in own if row["key"] in timed)
             if timings != self.timings():

@@ -5,7 +5,7 @@ What it lacks is looked up in the atlas, and never among the `imported` rows.
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,11 +17,14 @@ from gmdash.runs.predictions import unpack
 from gmdash.runs.run import Run
 from gmdash.runs.scoring import f1
 from gmdash.runs.task import Curves, Result, Task
+from gmdash.runs.task_list import TaskList
 from gmdash.store import schema
 from gmdash.store.atlas import Atlas, Row, shipped
 from gmdash.store.database import Database
+from gmdash.store.found import Found
 from gmdash.store.schema import CURVES, PREDICTIONS, Change, Record
 
+MANY_TASKS = 1000
 _AMONG = "key IN (SELECT value FROM json_each(?))"
 _OF_SERIES = """
 SELECT point, outcome, error, (SELECT provenance FROM provenances WHERE id = provenance_id)
@@ -114,15 +117,29 @@ class Store:
             Change(f"DELETE FROM outcomes WHERE (?1 = '' OR {private}) AND {_AMONG}", rows),
         )
 
-    def results(self, tasks: Iterable[Task]) -> dict[str, Result]:
-        """By key. Tasks that were never computed are left out."""
-        tasks = list(tasks)
+    def _maybe_stored(self, tasks: TaskList[Task]) -> Iterable[Task]:
+        """For a grid it is faster to list the keys of a smaller store than to look each one up."""
+        if len(tasks) < MANY_TASKS:
+            return tasks
+        query = "SELECT group_concat(key, ' ') FROM (SELECT key FROM outcomes LIMIT ?)"
+        rows = self.database.read(query, [len(tasks)])
+        keys = [key for (text,) in rows if text for key in text.split()]
+        if len(keys) >= len(tasks):
+            return tasks
+        return [tasks.by_key[key] for key in tasks.by_key.keys() & keys]
+
+    def results(self, tasks: Iterable[Task], waiting: Container[str] = ()) -> Found:
+        """Without the tasks that were never computed, and the failures of those now `waiting`."""
+        tasks = TaskList.of(tasks)
+        shipped = self.atlas.among(tasks)
+        rows = self._select("outcome, error", self._maybe_stored(tasks))
         # Here too, a failure never replaces a success: neither an unsaved one, nor the atlas's.
-        rows = sorted(self._select("outcome, error", tasks), key=lambda row: row[2] is None)
-        own = {key: Result(outcome, error) for key, outcome, error in rows}
-        if not own:
-            return self.atlas.results(tasks)
-        return own | self.atlas.results(t for t in tasks if t.key not in own or own[t.key].error)
+        own = {
+            key: Result(outcome, error)
+            for key, outcome, error in sorted(rows, key=lambda row: row[2] is None)
+            if not (error and (key in shipped.results or key in waiting))
+        }
+        return Found(tasks, shipped, own)
 
     def curves(self, tasks: Iterable[Task]) -> dict[str, Curves]:
         """Those of the results that `results` gives."""

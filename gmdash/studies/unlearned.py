@@ -24,8 +24,8 @@ def remark(count: int, seeds: int) -> str:
 
 
 def unlearned_runs(tasks: Iterable[Task], results: Results) -> list[Run]:
-    idle = {key for key, result in results.items() if result.learned is False}
-    return [task for task in tasks if task.key in idle and isinstance(task, Run)] if idle else []
+    ended = ((task, results.get(task.key)) for task in tasks)
+    return [task for task, own in ended if own and own.learned is False and isinstance(task, Run)]
 
 
 def unlearned_note(tasks: Iterable[Task], results: Results) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gmdash.datasets import DATASETS, Source
-from gmdash.methods import METHODS
+from gmdash.methods import METHODS, Method
 from gmdash.missingness import MECHANISMS, Gaps, Mechanism
 from gmdash.papers import seeds
 from gmdash.papers.labels import titled
@@ -33,6 +33,10 @@ def source(name: str) -> Source:
     return Source(DATASETS[name]())
 
 
+def _by_default(methods: Names) -> dict[str, Method]:
+    return {name: METHODS[name]() for name in methods}
+
+
 def grid_seeds(method: str, dataset: str, mechanism: str) -> range:
     """Those that the atlas has of this curve, or else the usual ones."""
     planned = dataset in DENSE and mechanism in FIVE and seeds.GRID.get(method)
@@ -48,15 +52,12 @@ def strong(mechanism: Mechanism) -> Mechanism:
 def auc_grid(
     datasets: Names = DENSE, mechanisms: Names = FIVE, methods: Names = COMPARED
 ) -> BenchmarkTable:
+    sources, hiding = {d: source(d) for d in datasets}, {m: MECHANISMS[m]() for m in mechanisms}
     cells = {
-        (method, (dataset, name)): Cell(
-            source(dataset),
-            MECHANISMS[name](),
-            STANDARD_RATES,
-            METHODS[method](),
-            grid_seeds(method, dataset, name),
+        (row, (dataset, name)): Cell(
+            sources[dataset], hiding[name], STANDARD_RATES, method, grid_seeds(row, dataset, name)
         )
-        for method in methods
+        for row, method in _by_default(methods).items()
         for dataset in datasets
         for name in mechanisms
     }
@@ -101,16 +102,17 @@ def shift(
     `most` limits a method's seeds.
     """
     settings = {NO_SHIFT: train} | {f"{t.mechanism.name} at {t.rate:g}": t for t in tests}
+    sources = {name: source(name) for name in datasets}
     cells = {
-        (method, (dataset, label)): Cell(
-            source(dataset),
+        (row, (dataset, label)): Cell(
+            sources[dataset],
             train.mechanism,
             (train.rate,),
-            METHODS[method](),
-            grid_seeds(method, dataset, train.mechanism.name)[:most],
+            method,
+            grid_seeds(row, dataset, train.mechanism.name)[:most],
             test_gaps=test,
         )
-        for method in methods
+        for row, method in _by_default(methods).items()
         for dataset in datasets
         for label, test in settings.items()
     }

@@ -1,5 +1,6 @@
 """What happens before a page's script runs: the server opens, and a browser gets its HTML."""
 
+import gc
 import threading
 import time
 import webbrowser
@@ -14,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gmdash.caching import collector_paused
 from gmdash.papers import ferrini
+from gmdash.papers.table import run_list
 from gmdash.store.atlas import shipped
 from gmdash.ui.navigation import PAGES
 from gmdash.ui.server import visitor
@@ -43,7 +45,8 @@ def _read_ahead() -> None:
     time.sleep(FIRST_PAGE_SECONDS)
     with collector_paused():
         grid = ferrini.auc_grid()
-        grid.read(shipped().results(grid.runs))
+        grid.read(shipped().among(run_list(grid)).results)
+        gc.freeze()  # or each full collection would visit every run, while all pages wait
 
 
 class PageMiddleware:

@@ -10,10 +10,12 @@ from gmdash.engine.client import Client
 from gmdash.engine.device import unused_gpu
 from gmdash.engine.engine import Engine
 from gmdash.engine.job import Job, duration
-from gmdash.runs.grouping import lacking, with_score
+from gmdash.runs.grouping import lacking
 from gmdash.runs.run import Run
 from gmdash.runs.scoring import Score, f1
-from gmdash.runs.task import Results, Task
+from gmdash.runs.task import Task
+from gmdash.runs.task_list import TaskList
+from gmdash.store.found import Found
 from gmdash.studies.unlearned import SIGN, unlearned_note, unlearned_runs
 from gmdash.ui.navigation import PAGES
 from gmdash.ui.server import deciders, service
@@ -29,7 +31,7 @@ def live(
     link: Link,
     tasks: Sequence[Task],
     label: str,
-    view: Callable[[Results, bool], None],
+    view: Callable[[Found, bool], None],
     watched: Sequence[Task] = (),
     score: Score | None = None,
 ) -> None:
@@ -39,15 +41,15 @@ def live(
     computes the `watched` tasks even if the atlas has their scores, so that their curves grow.
     It also computes again the runs that were stored without the `score`.
     """
-    client = service.client()
+    client, tasks = service.client(), TaskList.of(tasks)
 
     def draw() -> None:
         waiting = client.waiting(tasks)
         results = client.results(tasks)
         with st.container(gap="xsmall"):
-            scored = with_score(results, score.name) if score else results
-            old = lacking(tasks, results, score.name) if score else []
-            _bar(client, link, tasks, label, scored, waiting, watched, old)
+            scored = results.with_score(score.name) if score else results
+            old = lacking(scored.missing, results, score.name) if score else []
+            _bar(client, link, label, scored, waiting, watched, old)
         view(results, bool(waiting))
 
     polled(draw)
@@ -103,25 +105,16 @@ def pace_for(client: Client) -> float | None:
 def _bar(
     client: Client,
     link: Link,
-    tasks: Sequence[Task],
     label: str,
-    results: Results,
+    results: Found,
     waiting: set[str],
     watched: Sequence[Task],
     old: Sequence[Task],
 ) -> None:
-    # A grid has tens of thousands of tasks, so they are gone through as seldom as can be.
-    by_key = {task.key: task for task in tasks}
-    keys = by_key.keys()
-    shipped = [by_key[key] for key, result in results.items() if result.shipped]
-    local = (
-        {k: r for k, r in results.items() if not r.shipped} if len(shipped) < len(results) else {}
-    )
-    causes = {key: result.error for key, result in local.items() if result.error}
-    done = len(results) - len(causes)
-    missing = (
-        [] if done == len(keys) else [t for t in tasks if t.key not in results or t.key in causes]
-    )
+    # A grid has tens of thousands of tasks, so nothing here goes through them all.
+    tasks, causes, missing = results.tasks, results.failures, results.missing
+    keys, shipped = tasks.by_key.keys(), results.shipped_count
+    local = [tasks.by_key[key] for key in results.own]
     own = [
         j
         for j in client.jobs
@@ -131,7 +124,7 @@ def _bar(
     fresh += old
     again = not (missing or fresh or waiting)
     if again:
-        fresh = [task for key, task in by_key.items() if key in local] if local else []
+        fresh = local
     # The jobs that work for this view, or else those that work for others.
     everything = [job for job in client.jobs if job.active]
     shared = [job for job in everything if not waiting.isdisjoint(job.tasks)]
@@ -172,21 +165,21 @@ def _bar(
                 here = active[-1].origin in (None, (link.page, link.published))
                 text = f"{'Further down' if here else 'With other settings (see Recent)'}: {text}"
         else:
-            share = done / len(keys)
+            share = 1 - len(missing) / len(tasks)
             text = _rest(client, tasks, missing, own[-1] if own else None)
-            if verified := agreement(client, [by_key[key] for key in local], results):
+            if verified := agreement(client, local, results):
                 text = f"{text.removesuffix('.')}. {verified}"
         with st.container(key="progress"):
             st.progress(share, text)
         if shipped:
-            verify(client, shipped, lambda chosen: start(link, chosen, label, chosen))
+            verify(client, results, lambda chosen: start(link, chosen, label, chosen))
         _recent(client, link)
 
-    idle = unlearned_runs(tasks, results)
+    idle = unlearned_runs(results.unlearned, results)
     notes = [
         literal(label),
         _device(client.engine),
-        origins(len(shipped), len(local) - len(causes)),
+        origins(shipped, len(local) - len(causes)),
     ]
     notes += [f"{SIGN} {counted(len(idle), 'run')} did not learn"] * bool(idle)
     atlas = "The atlas is the results that ship with gmdash. Verify computes them again here."
@@ -198,9 +191,7 @@ def _bar(
     # A recomputation that failed leaves the earlier result in place, and only its job knows.
     causes |= own[-1].failures if own else {}
     if causes:
-        failures = Counter(
-            (_named(task), causes[key]) for key, task in by_key.items() if key in causes
-        )
+        failures = Counter((_named(tasks.by_key[key]), why) for key, why in causes.items())
         lines = (
             f"{count:,} failed ({name}): {why}" for (name, why), count in failures.most_common(5)
         )

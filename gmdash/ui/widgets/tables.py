@@ -12,13 +12,13 @@ from gmdash.charts.style import Figure
 from gmdash.datasets import DATASETS
 from gmdash.papers import answers, export, ties
 from gmdash.papers.labels import mechanisms
-from gmdash.papers.table import BenchmarkTable, runs_of
+from gmdash.papers.table import BenchmarkTable, run_list, runs_of
 from gmdash.parts import Part, Registry
-from gmdash.runs.grouping import with_score
 from gmdash.runs.rows import run_rows, to_csv
 from gmdash.runs.run import Run
 from gmdash.runs.scoring import Score, accuracy, f1
 from gmdash.runs.task import Results
+from gmdash.store.found import Found
 from gmdash.studies.unlearned import LEGEND
 from gmdash.ui.server import service
 from gmdash.ui.widgets.chart import chart
@@ -53,9 +53,9 @@ class View(NamedTuple):
         return score if self.by_score and score not in (f1, accuracy) else None
 
     @collector_paused()
-    def show(self, link: Link, title: str) -> list[Run]:
+    def show(self, link: Link, title: str) -> Sequence[Run]:
         """Under the Run bar. Returns its runs."""
-        runs, label = runs_of(*self.tables), " · ".join([self.title or title, *self.about])
+        runs, label = run_list(*self.tables), " · ".join([self.title or title, *self.about])
         if runs:
             live(
                 link,
@@ -68,15 +68,14 @@ class View(NamedTuple):
             st.info("Pick at least one of each.")
         return runs
 
-    def _draw(self, label: str, results: Results, running: bool) -> None:
+    def _draw(self, label: str, results: Found, running: bool) -> None:
         """A run that was stored without the tables' score counts as not computed."""
         score = self._rare_score
-        self.draw(label, with_score(results, score.name) if score else results)
+        self.draw(label, results.with_score(score.name) if score else results)
 
 
-def leader(table: BenchmarkTable, results: Results, measure: str) -> None:
+def leader(table: BenchmarkTable, entries: charts.Entries, results: Results, measure: str) -> None:
     """The page's answer: who is best, or else why no cell has the table's score."""
-    entries = table.read(results)
     offer = Offer("leader", ties.of_leaders(table, entries))
     said = answers.leader(table, entries, measure, offer.outcomes)
     if said and _lacks(table, results):
@@ -85,7 +84,9 @@ def leader(table: BenchmarkTable, results: Results, measure: str) -> None:
 
 
 def _lacks(table: BenchmarkTable, results: Results) -> bool:
-    return table.score not in (f1, accuracy) and any(run.key not in results for run in table.runs)
+    return table.score not in (f1, accuracy) and not all(
+        map(results.__contains__, run_list(table).by_key)
+    )
 
 
 def unscored(table: BenchmarkTable, results: Results) -> str:

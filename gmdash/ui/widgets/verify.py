@@ -10,6 +10,7 @@ from gmdash.engine.job import duration
 from gmdash.exchange.checks import TOLERANCE
 from gmdash.papers import time_estimate
 from gmdash.runs.task import Result, Task
+from gmdash.store.found import Found
 from gmdash.wording import counted
 
 SAMPLE = 10
@@ -56,15 +57,14 @@ def agreement(client: Client, tasks: Sequence[Task], results: Mapping[str, Resul
     return f"Verified: {equal:,} of {runs} the atlas's macro-F1{within}{rest}."
 
 
-def verify(
-    client: Client, shipped: Sequence[Task], start: Callable[[Sequence[Task]], None]
-) -> None:
+def verify(client: Client, results: Found, start: Callable[[Sequence[Task]], None]) -> None:
     help = "Recompute results that came with gmdash, and compare."
     box = st.popover(
         "Verify", icon=":material/fact_check:", help=help, key="verify", on_change="rerun"
     )
     if not box.open:  # the estimate for a whole grid takes a moment
         return
+    shipped = results.shipped_tasks()
 
     def begin(count: int) -> None:
         st.session_state["verify"] = False  # or it would cover the results

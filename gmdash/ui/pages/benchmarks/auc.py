@@ -71,7 +71,7 @@ def _view(
 ) -> None:
     entries = table.read(results)
     score = table.score
-    tables.leader(table, results, "mean AUC" + f" of {score.title}" * (score != f1))
+    tables.leader(table, entries, results, "mean AUC" + f" of {score.title}" * (score != f1))
     with st.card(table.title, help=tables.READING):
         lead = LEAD if score == f1 else OF_ANOTHER.format(score.title)
         st.caption(f"{lead} Cells are over {literal(seeds_by_row(table))}.")

@@ -47,7 +47,7 @@ def _view(
     results: Results,
 ) -> None:
     score = whole.score
-    tables.leader(whole, results, f"mean {score.title}")
+    tables.leader(whole, whole.read(results), results, f"mean {score.title}")
     form = " in percent ± its standard deviation" if score == accuracy else ", the mean"
     cells = (cell for table in found.values() for cell in table.cells.values())
     st.caption(

@@ -108,11 +108,12 @@ def _charts(found: Rankings) -> None:
 
 
 def _downloads(ranked: list[Rankings], table: BenchmarkTable) -> None:
-    rows = [row for found in ranked for row in export.ranking_rows(found, table)]
+    def rows() -> str:
+        return to_csv([row for found in ranked for row in export.ranking_rows(found, table)])
 
     def floats() -> list[str]:
         return [own for found in ranked for own in export.ranking_floats(found, table)]
 
     with st.container(horizontal=True):
-        tables.download("CSV", "gmdash-rankings.csv", lambda: to_csv(rows), "One row per method.")
+        tables.download("CSV", "gmdash-rankings.csv", rows, "One row per method.")
         for_a_paper("gmdash-rankings", floats, partial(export.ranking_protocol, ranked, table))

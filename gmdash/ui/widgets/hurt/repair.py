@@ -35,7 +35,7 @@ def show(link: Link, question: Question, contender: ContenderRuns) -> None:
         searches = [r for r in contender.runs if r.key not in results or results[r.key].error]
         offer(link, "search", label, searches, lambda: "Run the search")
         return
-    results = {**results, **client.results(tasks)}
+    results = client.results([*contender.runs, *tasks])
     repairs = Repairs.of(contender, results, question.score)
     lacking = [task for task in tasks if task.seed not in repairs.found]
     if repairs.found:
