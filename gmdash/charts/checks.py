@@ -1,5 +1,7 @@
 """The figures of the four checks, for the page and the report alike."""
 
+from functools import partial
+
 from gmdash.charts import tables
 from gmdash.charts.contenders import Look, looks
 from gmdash.charts.curves import contender_lines, curve_chart
@@ -27,9 +29,9 @@ def figures(checks: Checks, results: Results) -> dict[str, dict[str, Figure]]:
     """By check and caption."""
 
     def curves(mechanism: str) -> Figure:
-        cells, names = checks.curves.cells, checks.names.items()
-        points = {name: cells[row, ("", mechanism)].curve(results) for row, name in names}
-        return curve_chart(contender_lines(points, method_looks(checks)), score=checks.score)
+        cells = {n: checks.curves.cells[row, ("", mechanism)] for row, n in checks.names.items()}
+        lines_of = partial(contender_lines, looks=method_looks(checks))
+        return curve_chart(tables.cell_lines(cells, results, lines_of), score=checks.score)
 
     shifts = checks.shifts.read(results)
     return {

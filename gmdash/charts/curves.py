@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from gmdash.runs.axis import Axis
 from gmdash.runs.scoring import Score, f1
 from gmdash.studies.standings import SweepScores
 from gmdash.studies.sweep import COMPLETE
-from gmdash.studies.unlearned import SIGN, sign
+from gmdash.studies.unlearned import SIGN, unlearned_places
 
 LEGEND_WIDTH = 36  # characters
 LETTER = 1 / 38  # the share of an axis that a letter of a tick takes on a phone
@@ -38,6 +38,7 @@ class Line(NamedTuple):
     symbol: str = "circle"
     dash: str = "solid"
     wraps: bool = True
+    unlearned: Collection[float] = ()  # where a mean includes a run that did not learn
 
     @property
     def label(self) -> str:
@@ -62,6 +63,10 @@ def numbered_lines(curves: Mapping[str, Points]) -> list[Line]:
 
 def contender_lines(curves: Mapping[str, Points], looks: Mapping[str, Look]) -> list[Line]:
     return [Line(name, points, *looks[name]) for name, points in curves.items()]
+
+
+def ringed(lines: Sequence[Line], unlearned: Iterable[Collection[float]]) -> list[Line]:
+    return [line._replace(unlearned=own) for line, own in zip(lines, unlearned, strict=True)]
 
 
 def _crowding(places: Sequence[float]) -> float:
@@ -126,6 +131,9 @@ def curve_chart(
     y = style.score_axis(f"Test {score.title}", score.span, **({"range": span} if span else {}))
     layout |= {"hovermode": "x unified"}
     traces += references
+    traces += unlearned_marks(
+        [(at, own.points[at].mean) for own in lines for at in own.unlearned if at in own.points]
+    )
     if x and x.get("type") == "log":
         zero = x["tickvals"][0]
         traces = [own | {"x": [zero if at == 0 else at for at in own["x"]]} for own in traces]
@@ -163,10 +171,8 @@ def unlearned_marks(places: Sequence[tuple[float, float]]) -> list[Trace]:
     return [style.in_print(marks, "A run did not learn")] * bool(places)
 
 
-def _unlearned(scores: SweepScores) -> list[Trace]:
-    points, curves = scores.sweep.points, scores.curves()
-    every = ((x, own.mean, points[name][x]) for name in curves for x, own in curves[name].items())
-    return unlearned_marks([(x, y) for x, y, runs in every if sign(runs, scores.results)])
+def _unlearned(scores: SweepScores, name: str) -> list[float]:
+    return unlearned_places(scores.sweep.points[name], scores.results)
 
 
 def sweep_chart(scores: SweepScores, empty: str = "") -> Figure:
@@ -177,8 +183,8 @@ def sweep_chart(scores: SweepScores, empty: str = "") -> Figure:
         for name, points in scores.references().items()
     ]
     references[:0] = ceiling_traces(scores)
-    references += _unlearned(scores)
     lines = contender_lines(scores.curves(), looks_of(sweep))
+    lines = ringed(lines, (_unlearned(scores, line.name) for line in lines))
     x = setting_axis(sweep.axis, sweep.values_on(sweep.axis))
     return curve_chart(
         lines, x, scores.score, references=references, chosen=sweep.value, empty=empty
@@ -210,6 +216,7 @@ def datasets_chart(sweeps: Mapping[str, SweepScores], empty: str = "") -> Figure
     lines = numbered_lines(
         {name: next(iter(own.curves().values())) for name, own in sweeps.items()}
     )
+    lines = ringed(lines, (_unlearned(own, next(iter(own.curves()))) for own in sweeps.values()))
     references = [
         _reference(name, points, line.colour)
         | {"showlegend": False, "legendgroup": line.label, "opacity": 0.6}

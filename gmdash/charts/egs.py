@@ -4,16 +4,18 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gmdash.analysis.intervals import Estimate
 from gmdash.charts import style
-from gmdash.charts.curves import Line, curve_chart, value_axis
+from gmdash.charts.curves import Line, curve_chart, ringed, value_axis
 from gmdash.charts.style import Figure, Trace
 from gmdash.charts.training import first_step, seed_lines, step_line
 from gmdash.papers.labels import titled
+from gmdash.runs.grouping import curve_of, means
+from gmdash.runs.run import Run
 from gmdash.runs.scoring import Score
-from gmdash.runs.task import Curves
+from gmdash.runs.task import Curves, Results
 from gmdash.studies.egs_study import ABLATIONS, PRINTED, SCALED
 from gmdash.studies.sweep import Sweep
+from gmdash.studies.unlearned import unlearned_places
 
 Curve = Mapping[str, Sequence[float]]
 
@@ -172,13 +174,15 @@ def run_convergence(sweep: Sweep, curves: Mapping[str, Curves], empty: str = "")
 def sensitivity(
     name: str,
     values: Sequence[float],
-    curves: Mapping[str, Mapping[float, Estimate]],
+    forms: Mapping[str, Mapping[float, Sequence[Run]]],
+    results: Results,
     score: Score,
     empty: str = "",
 ) -> Figure:
     lines = [
-        Line(titled(form), points, colour, symbol, dash)
-        for form, points in curves.items()
+        Line(titled(form), means(curve_of(runs, results, score.name)), colour, symbol, dash)
+        for form, runs in forms.items()
         for colour, dash, symbol in [_LOOKS[form]]
     ]
+    lines = ringed(lines, (unlearned_places(runs, results) for runs in forms.values()))
     return curve_chart(lines, value_axis(name, values), score, empty=empty)

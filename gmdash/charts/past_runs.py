@@ -1,7 +1,7 @@
 """The curves of History's rows."""
 
 from gmdash.charts.contenders import looks
-from gmdash.charts.curves import contender_lines, curve_chart, unlearned_marks
+from gmdash.charts.curves import contender_lines, curve_chart, ringed
 from gmdash.charts.style import Figure
 from gmdash.runs.grouping import means
 from gmdash.studies.past_runs import SideBySide
@@ -19,6 +19,8 @@ def comparison_chart(comparison: SideBySide) -> Figure:
     curves = {name: means(curve) for name, curve in comparison.curves.items()}
     methods = {name: own.described["method"] for name, own in comparison.series.items()}
     lines = contender_lines(curves, looks(methods))
+    idle = (comparison.rows[line.name] for line in lines)
+    lines = ringed(lines, ({r["rate"] for r in rows if r["learned"] is False} for rows in idle))
     figure = curve_chart(lines, score=comparison.score, chosen=comparison.rate, empty="No score")
     for line, trace in zip(lines, figure["data"][1::2], strict=True):
         hollow = [rate in comparison.atlas_rates(line.name) for rate in line.points]
@@ -29,11 +31,4 @@ def comparison_chart(comparison: SideBySide) -> Figure:
             }
             texts = zip(trace["text"], hollow, strict=True)
             trace["text"] = [text + ", from the atlas" * own for text, own in texts]
-    idle = dict.fromkeys(
-        (row["rate"], curves[name][row["rate"]].mean)
-        for name, rows in comparison.rows.items()
-        for row in rows
-        if row["learned"] is False and row["rate"] in curves[name]
-    )
-    figure["data"] += unlearned_marks(list(idle))
     return figure

@@ -1,7 +1,7 @@
 """A figure of the rows of `gmdash run`."""
 
 from gmdash.charts.contenders import looks
-from gmdash.charts.curves import contender_lines, curve_chart, setting_axis
+from gmdash.charts.curves import contender_lines, curve_chart, ringed, setting_axis
 from gmdash.charts.leader_map import leader_map
 from gmdash.charts.style import Figure, Trace, in_print
 from gmdash.errors import InputError
@@ -32,5 +32,6 @@ def _figure(question: RowQuestion) -> Figure:
         return leader_map(question.cell_leads, x, second[0], own, question.score)
     curves = {name: means(curve) for name, curve in question.curves.items()}
     lines = [line._replace(wraps=False) for line in contender_lines(curves, own)]
+    lines = ringed(lines, map(question.unlearned, curves))
     empty = f"These rows have no {question.score.title}"
     return curve_chart(lines, setting_axis(x, x.values), question.score, empty=empty)

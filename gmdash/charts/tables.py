@@ -2,20 +2,22 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 from gmdash.analysis.intervals import Estimate
 from gmdash.charts import style
+from gmdash.charts.curves import Line, Points, method_lines, ringed, unlearned_marks
 from gmdash.charts.names import column_head
 from gmdash.charts.style import Figure, Trace
 from gmdash.papers.export import printed
 from gmdash.papers.ferrini import NO_SHIFT
 from gmdash.papers.labels import titled
-from gmdash.papers.table import ATLAS, BenchmarkTable, Column, Entry
+from gmdash.papers.table import ATLAS, BenchmarkTable, Cell, Column, Entry
 from gmdash.runs.scoring import Score
-from gmdash.studies.unlearned import SIGN
+from gmdash.runs.task import Results
+from gmdash.studies.unlearned import SHORT_LEGEND, SIGN
 from gmdash.wording import counted
 
 Place = tuple[str, Column]
@@ -27,6 +29,7 @@ LIGHTER_IS_BETTER = [[0, "#233a63"], [0.45, "#2f7f95"], [0.75, "#8cc7a8"], [1, "
 AROUND_ZERO = [[0, "#c2571a"], [0.5, "#f1f1ee"], [1, "#1f6fbf"]]
 MARK = "#e4003a"
 LOCAL_SIGN = "•"
+_KEY = {SIGN: SHORT_LEGEND, LOCAL_SIGN: f"{LOCAL_SIGN} includes runs that are not the atlas's"}
 
 
 def heatmap(
@@ -95,10 +98,14 @@ def heatmap(
         box = {"x0": left, "x1": left + 1, "y0": top, "y1": top + 1}
         shapes.append({"type": "rect", **box, "line": {"color": MARK, "width": 2}})
     y = _rows(rows) | {"range": [len(rows) - 0.45, -0.55], "tickfont": {"size": 12}}
-    least = {"minWidth": 10 + 6 * max(map(len, y["ticktext"])) + width * len(columns)}
+    signs = {sign for _, text, _ in cells.values() for sign in text}
+    meta = {
+        "minWidth": 10 + 6 * max(map(len, y["ticktext"])) + width * len(columns),
+        "key": "; ".join(words for sign, words in _KEY.items() if sign in signs),  # for a PDF
+    }
     margin = {"l": 4, "r": 4, "t": more + (44 if titles else 22), "b": 4}
     return style.figure(
-        traces, x, y, annotations=titles, shapes=shapes, margin=margin, showlegend=False, meta=least
+        traces, x, y, annotations=titles, shapes=shapes, margin=margin, showlegend=False, meta=meta
     )
 
 
@@ -185,9 +192,19 @@ def crossed(table: BenchmarkTable, entries: Entries, reach: float) -> Figure:
     return figure
 
 
+def cell_lines(
+    cells: Mapping[str, Cell],
+    results: Results,
+    lines_of: Callable[[Mapping[str, Points]], list[Line]] = method_lines,
+) -> list[Line]:
+    """Their curves, by the names that `lines_of` takes."""
+    lines = lines_of({name: cell.curve(results) for name, cell in cells.items()})
+    return ringed(lines, (cell.unlearned_rates(results) for cell in cells.values()))
+
+
 def shift_dots(table: BenchmarkTable, entries: Entries, dataset: str) -> Figure:
     """A row for each method: a dot for each test setting, and a bar for no shift."""
-    rows, traces = table.rows, []
+    rows, traces, idle = table.rows, [], []
     labels = [label for group, label in table.columns if group == dataset]
     for index, label in enumerate(labels):
         own = {row: entries[at] for row in rows if (at := (row, (dataset, label))) in entries}
@@ -196,6 +213,7 @@ def shift_dots(table: BenchmarkTable, entries: Entries, dataset: str) -> Figure:
         if label == NO_SHIFT:
             line = {"color": style.NEUTRAL, "width": 2.5}
             marker, offset = {"symbol": "line-ns", "size": 16, "line": line}, 0
+        idle += [(e.estimate.mean, rows.index(row) + offset) for row, e in own.items() if e.marked]
         margins = [entry.estimate.margin for entry in own.values()]
         whiskers = {"array": margins, "width": 0, "thickness": 1, "color": marker.get("color")}
         traces.append(
@@ -213,4 +231,4 @@ def shift_dots(table: BenchmarkTable, entries: Entries, dataset: str) -> Figure:
         )
     x = style.score_axis(f"Test {table.score.title}", table.score.span)
     y = _rows(rows) | {"range": [len(rows) - 0.5, -0.5], "showgrid": True}
-    return style.figure(traces, x, y, "Not computed")
+    return style.figure([*traces, *unlearned_marks(idle)], x, y, "Not computed")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gmdash.analysis.deciding import MARGIN, SEED_LIMIT
 from gmdash.analysis.intervals import Estimate, estimate
-from gmdash.papers.labels import seed_counts
+from gmdash.papers.labels import listed, seed_counts
 from gmdash.papers.rule import (
     FAILS,
     HOLDS,
@@ -23,6 +23,7 @@ from gmdash.papers.rule import (
 )
 from gmdash.papers.table import BenchmarkTable, Column, Entry
 from gmdash.runs.task import Results
+from gmdash.studies.unlearned import SIGN
 from gmdash.wording import counted, joined
 
 Entries = Mapping[tuple[str, Column], Entry]
@@ -72,6 +73,7 @@ class Finding(NamedTuple):
     datasets: frozenset[str]  # that it rests on
     comparisons: Sequence[Measurement] = ()
     threshold: float | None = None  # in points: what the rule holds them against
+    unlearned: tuple[str, ...] = ()  # the rows that it read a marked cell of
 
     @property
     def verdict(self) -> Verdict:
@@ -80,6 +82,20 @@ class Finding(NamedTuple):
 
 NOT_COMPUTED = Finding(Ruling("not computed"), "", frozenset())
 _last: dict[tuple[str, int], tuple[Entries, Finding]] = {}  # by the claim's words and seeds
+
+
+class _Watched(dict[tuple[str, Column], Entry]):
+    """Entries that note which rows a judge reads a marked cell of."""
+
+    def __init__(self, entries: Entries) -> None:
+        super().__init__(entries)
+        self.unlearned: dict[str, None] = {}
+
+    def __getitem__(self, place: tuple[str, Column]) -> Entry:
+        entry = super().__getitem__(place)
+        if entry.marked:
+            self.unlearned[place[0]] = None
+        return entry
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +125,8 @@ class Claim:
         key = self.published, sum(len(cell.seeds) for cell in self.table.cells.values())
         entries, last = self.table.read(results), _last.get(key)
         if not last or last[0] != entries:
-            last = _last[key] = entries, self.judge(entries)
+            finding = self.judge(watched := _Watched(entries))
+            last = _last[key] = entries, finding._replace(unlearned=tuple(watched.unlearned))
         return Judged(self, last[1])
 
 
@@ -148,12 +165,20 @@ class Judged(NamedTuple):
 
     def row(self) -> dict[str, str]:
         verdict = ": ".join(filter(None, [self.verdict, self.outlook]))
+        over = f"Over {self.seeds}." * bool(self.seeds)
         return {
             "The paper says": self.claim.published,
-            "We measure": self.finding.measured + f" Over {self.seeds}." * bool(self.seeds),
+            "We measure": " ".join(
+                filter(None, [self.finding.measured, over, unlearned_remark([self])])
+            ),
             "Verdict": verdict + f" (partial: {self.coverage})" * bool(self.coverage),
             "Rule": self.claim.rule,
         }
+
+
+def unlearned_remark(claims: Iterable[Judged]) -> str:
+    rows = dict.fromkeys(row for own in claims for row in own.finding.unlearned)
+    return f"{SIGN} Some runs of {listed(rows)} did not learn." * bool(rows)
 
 
 def tally(claims: Sequence[Judged]) -> str:

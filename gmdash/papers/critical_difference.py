@@ -21,7 +21,7 @@ from gmdash.papers.score_table import LABELS_SIGN
 from gmdash.runs.grouping import Row
 from gmdash.runs.scoring import Score
 from gmdash.studies.caveats import caveats
-from gmdash.studies.unlearned import SIGN
+from gmdash.studies.unlearned import SHORT_LEGEND, SIGN
 from gmdash.wording import counted, joined
 
 LEVEL = 0.05
@@ -125,7 +125,7 @@ class CriticalDifference:
     def notes(self) -> list[str]:
         """What the diagram must carry along."""
         labels = [f"{LABELS_SIGN} takes the training labels as input"] * bool(self.with_labels)
-        idle = [f"{SIGN} includes runs that did not learn"] * bool(self.unlearned)
+        idle = [SHORT_LEGEND] * bool(self.unlearned)
         return [*[DEPENDENT] * (self.graphs < self.columns), *labels, *idle, *self.caveats]
 
     def signs(self, name: str) -> str:

@@ -117,16 +117,18 @@ def ranking_floats(rankings: Rankings, table: BenchmarkTable) -> list[str]:
     ranked, score, rows = _ranked(rankings, table), rankings.score, rankings.rows()
     names, idle = _with_labels(ranked), list(map(titled, rankings.unlearned))
 
-    def column(head: str, values: Iterable[Sequence[Any]], higher: bool) -> ScoreColumn:
+    def column(
+        head: str, values: Iterable[Sequence[Any]], higher: bool, marked: Sequence[str] = ()
+    ) -> ScoreColumn:
         seeds = {n: dict(enumerate(own)) for n, own in zip(names, values, strict=True)}
         own = replace(score, title=head, higher_is_better=higher)
         scored = {name: s for name, s in seeds.items() if s[0] is not None}
-        return ScoreColumn("", own.heading, own, scored, idle * head.startswith("mean"))
+        return ScoreColumn("", own.heading, own, scored, marked)
 
     means = score.sign * rankings.scores.mean(axis=1)
     columns = [
-        column("mean rank", ranks(rankings.scores).mean(axis=1).tolist(), False),
-        column(f"mean {rankings.measure}", means.tolist(), score.higher_is_better),
+        column("mean rank", ranks(rankings.scores).mean(axis=1).tolist(), False, idle),
+        column(f"mean {rankings.measure}", means.tolist(), score.higher_is_better, idle),
         *(
             column(head, ([row[head]] for row in rows), higher)
             for head, higher in (("worst gap", False), ("win rate", True), ("seconds", False))

@@ -9,7 +9,7 @@ from gmdash.analysis.intervals import estimate
 from gmdash.papers import latex
 from gmdash.runs.learning import MEANING
 from gmdash.runs.scoring import Score
-from gmdash.studies.unlearned import SIGN
+from gmdash.studies.unlearned import SHORT_LEGEND, SIGN
 from gmdash.wording import joined
 
 LABELS_SIGN = "*"
@@ -85,7 +85,7 @@ class ScoreTable(NamedTuple):
             said.append(f"Bold is the best of its {line}; {UNDERLINED if intervals else ONE_SEED}.")
         said += [f"{LABELS_SIGN} takes the training labels as input."] * any(self.rows.values())
         if any(number.sign for number in numbers):
-            said.append(f"{SIGN} includes runs that did not learn: {MEANING}.")
+            said.append(f"{SHORT_LEGEND}: {MEANING}.")
         if len(numbers) < len(self.rows) * len(found):
             said.append("A dash has no score.")
         return " ".join(said)

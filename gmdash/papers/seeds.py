@@ -43,6 +43,7 @@ TUNED = {
     "gnnmim": 3,
     "fp": 3,
     "pcfi": 3,
+    "ensemble": 3,  # which has nothing to search, so these runs are the grid's
     "mean": 0,
     "egs": 0,
     "graph-trees": 0,

@@ -17,14 +17,14 @@ from gmdash.datasets.splits import Stratified
 from gmdash.edges import UNCHANGED, Edges
 from gmdash.methods import Method
 from gmdash.missingness import Gaps, Mechanism
-from gmdash.runs.grouping import Curve, curve_of, means
+from gmdash.runs.grouping import curve_of, means
 from gmdash.runs.run import Run
 from gmdash.runs.scoring import SCORES, Score, f1
 from gmdash.runs.series import series
 from gmdash.runs.task import Result, Results, unlearned
 from gmdash.runs.task_list import TaskList
 from gmdash.studies.comparison import Side
-from gmdash.studies.unlearned import marks_mean
+from gmdash.studies.unlearned import marks_mean, unlearned_places
 from gmdash.training import Backbone, Training
 from gmdash.training.backbones import Gcn
 from gmdash.tuning import UNTUNED, Tuning
@@ -92,10 +92,13 @@ class Cell:
     def side(self, name: str = "") -> Side:
         return Side.over(name, dict(zip(self.rates, self.runs[:: len(self.seeds)], strict=True)))
 
-    def _curve(self, results: Results) -> Curve:
+    @property
+    def _points(self) -> dict[float, list[Run]]:
         count = len(self.seeds)
-        points = {rate: self.runs[i * count : (i + 1) * count] for i, rate in enumerate(self.rates)}
-        return curve_of(points, results, self.measure)
+        return {rate: self.runs[i * count : (i + 1) * count] for i, rate in enumerate(self.rates)}
+
+    def unlearned_rates(self, results: Results) -> list[float]:
+        return unlearned_places(self._points, results)
 
     def read(self, results: Results) -> Entry | None:
         """The atlas's results are the same objects each time, so a redraw finds its entry again."""
@@ -124,7 +127,7 @@ class Cell:
 
     def curve(self, results: Results) -> dict[float, Estimate]:
         """At the rates whose seeds are all in."""
-        points = means(self._curve(results))
+        points = means(curve_of(self._points, results, self.measure))
         return {rate: point for rate, point in points.items() if point.count == len(self.seeds)}
 
 

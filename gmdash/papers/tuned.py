@@ -13,6 +13,7 @@ from gmdash.papers.rule import Difference
 from gmdash.papers.table import BenchmarkTable, Cell, runs_of
 from gmdash.runs.run import Run
 from gmdash.runs.task import Results
+from gmdash.studies.caveats import with_caveats
 from gmdash.tuning import UNTUNED, Tuning
 from gmdash.tuning.space import USUAL_TRIALS
 from gmdash.wording import counted, joined
@@ -80,11 +81,14 @@ class TunedGrid:
         self.table, self.default_table = table, defaults(table)
         self.tuned, self.default = table.read(results), self.default_table.read(results)
         self._both = {at: entry for at, entry in self.tuned.items() if at in self.default}
+        self._searching = list(
+            dict.fromkeys(r for (r, _), c in table.cells.items() if c.runs[0].tuning)
+        )
 
     def gains(self) -> dict[str, Gain]:
         """Each method over the columns that it has both ways, and over all of its own seeds."""
         found = {}
-        for row in self.table.rows:
+        for row in self._searching:
             if pairs := [(e, self.default[at]) for at, e in self._both.items() if at[0] == row]:
                 tuned, default = (
                     estimate(sum(e.by_seed[s] for e in side) / len(side) for s in side[0].by_seed)
@@ -125,8 +129,9 @@ class TunedGrid:
         )
         among = " of the methods without label inputs" * (table.rows != self.table.rows)
         over = f"over {counted(len(block.columns), 'column')} and {counted(block.seeds, 'seed')}"
+        caveats = with_caveats(after)
         if before == after:
-            return f"Tuning keeps the order{among}, {over}: {listed(after)}."
+            return f"Tuning keeps the order{among}, {over}: {listed(after)}.{caveats}"
         swaps = [
             f"{titled(row)} passes {titled(other)}"
             for row in after
@@ -138,11 +143,12 @@ class TunedGrid:
         return (
             f"Tuning changes the order{among}, {over}: from {listed(before)} to {listed(after)}. "
             + clear
+            + caveats
         )
 
     def answer(self, still_open: bool = True) -> str:
         """Without `still_open`, it leaves out the gains that these seeds do not decide."""
-        if not (gains := self.gains()):
+        if not self._both:
             return "No cell is computed both tuned and with the defaults yet. Run computes them."
         said = {
             "up": "Tuning clearly helps",
@@ -150,11 +156,13 @@ class TunedGrid:
             "negligible": f"Tuning makes {NO_MORE} to",
             "undecided": "The gain is still open for",
         }
-        sentences = [self._order()]
+        gains, sentences = self.gains(), [self._order()]
         for direction, words in said.items():
             own = [g.change for g in gains.values() if g.change.effect.direction == direction]
             names = joined(f"{change.label} ({change.size.text('+')})" for change in own)
             sentences += [f"{words} {names}."] * bool(
                 own and (still_open or direction != "undecided")
             )
+        if fixed := [row for row in self.table.rows if row not in self._searching]:
+            sentences.append(f"{listed(fixed)} {'have' if fixed[1:] else 'has'} nothing to tune.")
         return " ".join(filter(None, sentences))

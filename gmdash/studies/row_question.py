@@ -149,6 +149,12 @@ class RowQuestion:
         lines = self._lines.items()
         return {name: {x: seeds for (x,), seeds in own.items()} for name, own in lines if own}
 
+    def unlearned(self, name: str) -> list[float]:
+        """Where a curve includes a run that did not learn."""
+        rows, (column,) = self._named[name], (column_of(axis.setting) for axis in self.axes)
+        idle = {row[column] for row in rows if row.get("learned") is False}
+        return [x for (x,) in self._lines[name] if x in idle or None in idle]
+
     def _lead(self, *place: float) -> Lead | None:
         scores = {name: own.get(place, {}) for name, own in self._lines.items()}
         return lead_of(scores, self.score, prod(len(axis.values) for axis in self.axes))

@@ -1,7 +1,7 @@
 """Words for the runs that did not learn."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from gmdash.runs.learning import MEANING
 from gmdash.runs.run import Run
@@ -11,11 +11,17 @@ from gmdash.wording import counted, joined
 MOST_NAMED = 6
 SIGN = "†"
 LEGEND = f"{SIGN} includes a run that did not learn: {MEANING}."
+SHORT_LEGEND = f"{SIGN} includes runs that did not learn"
 
 
 def sign(runs: Iterable[Run], results: Results) -> str:
     """To follow a mean."""
     return SIGN * bool(unlearned(results.get(run.key) for run in runs))
+
+
+def unlearned_places(points: Mapping[float, Iterable[Run]], results: Results) -> list[float]:
+    """Of a curve, from the runs at each of its places."""
+    return [x for x, runs in points.items() if sign(runs, results)]
 
 
 def remark(count: int, seeds: int) -> str:

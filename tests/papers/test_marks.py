@@ -3,16 +3,23 @@
 import pandas as pd
 
 from gmdash import api
+from gmdash.charts import tables as charts
+from gmdash.charts.checks import figures
 from gmdash.charts.past_runs import as_imported
 from gmdash.charts.pdf.page import pdf
 from gmdash.datasets import DATASETS, Source
+from gmdash.methods import METHODS
 from gmdash.methods.ensemble import Ensemble
+from gmdash.papers import ferrini
 from gmdash.papers.critical_difference import CriticalDifference
-from gmdash.papers.four_checks import Checks
+from gmdash.papers.ferrini.claims import claims
+from gmdash.papers.four_checks import DENSE, SHIFT, Checks
 from gmdash.papers.protocol import Protocol
 from gmdash.papers.rankings import Rankings
 from gmdash.papers.row_tables import Pivot
+from gmdash.papers.table import runs_of
 from gmdash.runs.scoring import f1
+from gmdash.runs.task import Result
 from gmdash.studies.unlearned import marks_mean
 from tests.papers import made_up
 from tests.printing import read_figure
@@ -70,3 +77,58 @@ def test_label_inputs_that_a_setting_switches_on_are_declared():
 def test_more_seeds_do_not_make_a_curves_mark_likelier():
     cases = (11, 11, 3), (11, 11, 5), (43, 11, 20), (44, 11, 20), (1, 1, 20), (0, 1, 20)
     assert [marks_mean(*case) for case in cases] == [True, True, False, True, True, False]
+
+
+def with_unlearned(tables, idle):
+    """Every run scores 0.5, and those that are `idle` did not learn."""
+    results = made_up.results(tables, lambda run: 0.5)
+    for run in filter(idle, runs_of(*tables)):
+        results[run.key] = Result({**results[run.key].values, "learned": False}, shipped=True)
+    return results
+
+
+def rings(figure):
+    marks = (own for own in figure["data"] if own.get("marker", {}).get("symbol") == "circle-open")
+    return [place for own in marks for place in zip(own["x"], own["y"], strict=True)]
+
+
+def test_a_run_that_did_not_learn_rings_its_point_in_a_reports_figures():
+    checks = Checks(Source(DATASETS["synthetic"]()), METHODS["pcfi"](), 2)
+
+    def idle(run):
+        return (run.method.name, run.seed, run.gaps.rate) == ("pcfi", 1, 0.5)
+
+    found = figures(checks, with_unlearned([checks.curves, checks.shifts], idle))
+    (curves,), (dots, *_) = found[DENSE].values(), found[SHIFT].values()
+    assert rings(curves) == [(0.5, 0.5)]
+    assert {round(y) for _, y in rings(dots)} == {checks.shifts.rows.index("pcfi")}
+    learned = figures(checks, with_unlearned([checks.curves, checks.shifts], lambda run: False))
+    assert not any(rings(own) for kind in learned.values() for own in kind.values())
+
+
+def test_it_does_so_in_a_figure_of_rows_too():
+    frame = pd.DataFrame(rows(0.6, mechanisms=["u-mcar"]))
+    frame["learned"] = (frame["rate"] < 0.5) | (frame["seed"] == 0)
+    assert rings(api.figure(frame).to_dict()) == [(0.5, 0.6)]
+
+
+def test_a_grids_pdf_explains_its_signs(tmp_path):
+    table = ferrini.auc_grid(["air"], ["u-mcar", "s-mcar"], ["fp", "gspn"])
+
+    def printed(idle):
+        figure = charts.scores(table, table.read(with_unlearned([table], idle)))
+        return read_figure(tmp_path, pdf(figure))[1]
+
+    assert "† includes runs that did not learn" in printed(lambda run: run.method.name == "gspn")
+    assert "†" not in printed(lambda run: False)
+
+
+def test_a_claim_names_those_of_its_methods_that_did_not_learn():
+    (claim,) = (own for own in claims() if own.published.startswith("GNNmim is competitive"))
+    # Zero fill is in the claim's table, and no part of its comparisons.
+    results = with_unlearned([claim.table], lambda run: run.method.name in ("gspn", "zero"))
+    assert claim.judged(results).row()["We measure"].endswith("† Some runs of GSPN did not learn.")
+    assert (
+        "†"
+        not in claim.judged(with_unlearned([claim.table], lambda run: False)).row()["We measure"]
+    )

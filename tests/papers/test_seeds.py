@@ -106,6 +106,14 @@ def test_a_lower_loss_is_a_gain_and_label_inputs_stay_out_of_the_order():
     assert "harms GNNmim+ (−0.800" in text
 
 
+def test_a_method_with_nothing_to_tune_is_in_the_order_and_has_no_gain():
+    found = tuned_grid({"fp": (0.7, 0.85), "ensemble": (0.8, None)})
+    assert list(found.gains()) == ["fp"]
+    text = found.answer()
+    assert "Clearly, Feature Propagation passes Ensemble. Ensemble also trains on valid" in text
+    assert text.endswith("Ensemble has nothing to tune.")
+
+
 def test_the_figures_of_an_empty_atlas_claim_nothing(tmp_path):
     text = markdown(Atlas(tmp_path))
     assert text.startswith("The atlas has 0 results")

@@ -46,7 +46,7 @@ def test_the_atlas_gives_tables_at_once(open_page, printed, page, query, words):
 
 def test_a_further_table_has_a_button_of_its_own(open_page, files, tmp_path):
     open_page("Bound", dataset="synthetic")
-    text = compiled(tmp_path, files["Table as LaTeX"]())
+    text = compiled(tmp_path, files["Points as LaTeX"]())
     for words in ("Dataset is synthetic", "GCN backbone", "0.9, 0.99", "Trivial bound"):
         assert words in text
 

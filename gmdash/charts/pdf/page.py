@@ -141,6 +141,8 @@ def _annotate(page: Page, panels: Sequence[Panel], layout: Layout) -> None:
                 draw(panels[int(name[1:] or 1) - 1], item)
             elif kind == "annotations":
                 page.supxlabel(text.plain(item["text"]), size=8)
+    if key := layout["meta"].get("key"):
+        page.supxlabel(key, size=7, wrap=True)
     if title := text.title(layout):
         panels[0].axes.set_title(title, wrap=True)
 

@@ -26,7 +26,8 @@ from gmdash.studies.past_runs import (
 from gmdash.studies.past_sweep import PastSweep, past_sweep, side_by_side
 from gmdash.studies.standings import SweepScores
 from gmdash.studies.sweep_table import axis_heading, axis_rows
-from gmdash.ui.pages.explore.ties import HERE, offers
+from gmdash.studies.sweep_ties import at_point
+from gmdash.ui.pages.explore.ties import POINT, offers
 from gmdash.ui.pages.history_link import way_back
 from gmdash.ui.server import service
 from gmdash.ui.widgets import frame, tables
@@ -76,8 +77,8 @@ def _unclear(scores: SweepScores, everywhere: bool = False) -> list[str]:
     """The name of Explore's offer for these scores, if it has one."""
     if any(own.tuning for own in scores.sweep.contenders):
         return []  # Explore shows those both ways, and so may first have to compute more
-    point, ties = offers(scores)
-    return [ties.name] if everywhere and ties.unclear else [point.name] * (point.label == HERE)
+    (_, ties), (_, unclear) = offers(scores), at_point(scores)
+    return [ties.name] if everywhere and ties.unclear else [POINT] * bool(unclear)
 
 
 def _along(past: PastSweep, scores: SweepScores) -> None:

@@ -38,13 +38,20 @@ def table_for_a_paper(
     floats_button(name, floats)
 
 
-def floats_button(name: str, floats: Callable[[], Sequence[str]]) -> None:
+def floats_button(name: str, floats: Callable[[], Sequence[str]], what: str = "Table") -> None:
     def content() -> str:
         return joined_floats(floats())
 
     file, help = f"gmdash-{name}.tex", "This table, for a paper. It needs booktabs."
     st.download_button(
-        "Table as LaTeX", content, file, _KINDS[".tex"], f"latex-{name}", help, "ignore", icon=_ICON
+        f"{what} as LaTeX",
+        content,
+        file,
+        _KINDS[".tex"],
+        f"latex-{name}",
+        help,
+        "ignore",
+        icon=_ICON,
     )
 
 

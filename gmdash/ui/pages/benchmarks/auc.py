@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gmdash.charts import tables as charts
-from gmdash.charts.curves import curve_chart, method_lines
+from gmdash.charts.curves import curve_chart
 from gmdash.datasets import DATASETS
 from gmdash.methods import METHODS
 from gmdash.missingness import MECHANISMS
@@ -97,8 +97,8 @@ def _cell(
     with st.card(marked_cell.title_of(cell), key="cell"):
         left, right = st.columns([3, 2])
         with left:
-            points = {row: table.cells[row, column].curve(results) for row in compared}
-            figure = curve_chart(method_lines(points), score=score)
+            cells = {row: table.cells[row, column] for row in compared}
+            figure = curve_chart(charts.cell_lines(cells, results), score=score)
             chart("cell", figure, f"{score.heading} against the rate", 270)
         with right:
             if entry:

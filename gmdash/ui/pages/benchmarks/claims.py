@@ -11,9 +11,10 @@ import streamlit as st
 from gmdash.charts import claims as charts
 from gmdash.papers import export, verdicts
 from gmdash.papers.claim_looks import Followed, follow, next_look
-from gmdash.papers.claims import NO_MORE, THE_RULE, Claim, Judged, tally
+from gmdash.papers.claims import NO_MORE, THE_RULE, Claim, Judged, tally, unlearned_remark
 from gmdash.papers.labels import seed_counts
 from gmdash.papers.rule import FAILS, HOLDS, NO_DIFFERENCE, OPEN
+from gmdash.runs.learning import MEANING
 from gmdash.runs.rows import to_csv
 from gmdash.runs.task import Results
 from gmdash.ui.server import service
@@ -122,6 +123,8 @@ def _topic(
         for coverage in dict.fromkeys(own.coverage for own in claims if own.coverage):
             rows = (row for c in claims if c.coverage == coverage for row in c.finding.comparisons)
             st.caption(f"{joined(row.label for row in rows)}: judged on only {coverage}.")
+        if idle := unlearned_remark(claims):
+            st.caption(idle, help=f"Such a run is {MEANING}. It counts in the means.")
         seeds = seed_counts(row.measured.count for c in claims for row in c.finding.comparisons)
         st.caption(f"Judged on {seeds}. " * bool(seeds) + claims[0].claim.rule)
     with plot:

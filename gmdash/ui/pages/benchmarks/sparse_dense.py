@@ -5,7 +5,8 @@ from functools import partial
 import streamlit as st
 
 from gmdash.charts import style
-from gmdash.charts.curves import curve_chart, method_lines
+from gmdash.charts.curves import curve_chart
+from gmdash.charts.tables import cell_lines
 from gmdash.datasets import DATASETS
 from gmdash.methods import METHODS
 from gmdash.papers import answers, egs, ferrini
@@ -35,8 +36,8 @@ def _view(link: Link, table: BenchmarkTable, label: str, results: Results) -> No
         at: {row: cell for (row, column), cell in table.cells.items() if column == at}
         for at in table.columns
     }
-    points = {at: {row: cell.curve(results) for row, cell in cells[at].items()} for at in cells}
-    means = [p.mean for own in points.values() for curve in own.values() for p in curve.values()]
+    lines = {at: cell_lines(own, results) for at, own in cells.items()}
+    means = [p.mean for own in lines.values() for line in own for p in line.points.values()]
     top = 1.02 if score.span[1] and score.higher_is_better else max(means, default=1) + 0.04
     span = [min(means, default=0) - 0.04, top]
     chart("legend", style.legend(table.rows), "The methods' colours", 34)
@@ -58,7 +59,7 @@ def _view(link: Link, table: BenchmarkTable, label: str, results: Results) -> No
                 with st.container(gap="xxsmall"):
                     heading = {"text": style.plain(titled(at[0])), "font": {"size": 14}}
                     figure = curve_chart(
-                        method_lines(points[at]),
+                        lines[at],
                         score=score,
                         span=span,
                         showlegend=False,

@@ -38,4 +38,4 @@ def download(rows: Callable[[], list[Row]], runs: Sequence[Run]) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        floats_button("bound", lambda: bound_floats(rows(), runs))
+        floats_button("bound", lambda: bound_floats(rows(), runs), "Points")

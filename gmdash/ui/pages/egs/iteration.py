@@ -16,7 +16,6 @@ from gmdash.papers.labels import titled
 from gmdash.papers.protocol import Protocol
 from gmdash.papers.sweep_tables import egs_floats
 from gmdash.parts import Settings, setting
-from gmdash.runs.grouping import curve_of, means
 from gmdash.runs.presets import EgsPaper
 from gmdash.runs.scoring import SCORES
 from gmdash.runs.task import Result, Results
@@ -204,8 +203,9 @@ def _sensitivities(study: EgsStudy, measure: str, results: Results, empty: str) 
     caption = "Test scores with 95% bands. They describe EGS; do not pick settings by them."
     with st.card("Sensitivity", caption=caption), st.grid(2, min_column_width=340):
         for name, forms in study.varied.items():
-            curves = {form: means(curve_of(own, results, measure)) for form, own in forms.items()}
-            figure = charts.sensitivity(*SENSITIVITIES[name], curves, SCORES[measure], empty)
+            figure = charts.sensitivity(
+                *SENSITIVITIES[name], forms, results, SCORES[measure], empty
+            )
             chart(f"sensitivity-{name}", figure, f"Score against {SENSITIVITIES[name][0]}", 260)
 
 

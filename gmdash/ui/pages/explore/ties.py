@@ -6,13 +6,13 @@ from gmdash.studies.standings import SweepScores
 from gmdash.studies.sweep_ties import along_axes, at_point
 from gmdash.ui.widgets.decide import Offer, beside
 
-HERE = "Decide here"
+POINT = "point"
 
 
 def offers(scores: SweepScores) -> tuple[Offer, Offer]:
     """For the chosen point, and for all ties."""
     close, unclear = at_point(scores)
-    point = Offer("point", close, HERE if unclear else "Check a claim")
+    point = Offer(POINT, close, "Decide here" if unclear else "Check a claim")
     ties = along_axes(scores)
     places = {own.where for own in ties}
     here = f"at {scores.sweep.where}"

@@ -5,6 +5,7 @@ import streamlit as st
 
 from gmdash.charts import lessons as charts
 from gmdash.charts.curves import curve_chart, numbered_lines
+from gmdash.charts.tables import cell_lines
 from gmdash.missingness import MECHANISMS, Gaps
 from gmdash.missingness.mar import Mar
 from gmdash.papers import ferrini, lessons, ties
@@ -56,8 +57,9 @@ def sparse(controls: Controls) -> Ending:
     rate = float(controls.stops("rate", "Rate μ", rates, "0.7", "The share of nodes left bare."))
     table = lessons.robustness()
     results = service.client().store.results(table.runs)
-    curves = {titled(at[0]): table.cells["mean", at].curve(results) for at in table.columns}
-    figure = curve_chart(numbered_lines(curves), chosen=rate)
+    cells = {titled(at[0]): table.cells["mean", at] for at in table.columns}
+    lines = cell_lines(cells, results, numbered_lines)
+    figure, curves = curve_chart(lines, chosen=rate), {own.name: own.points for own in lines}
     chart("sparse", figure, "Macro-F1 against μ on a sparse and a dense graph", 330)
     kept = (f"{name} keeps {own[rate].mean / own[0].mean:.0%}" for name, own in curves.items())
     answer = f"Of its macro-F1 with nothing hidden, at μ = {rate:g} {' and '.join(kept)}."
