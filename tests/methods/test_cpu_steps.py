@@ -60,6 +60,11 @@ def agree(make, cpu_step, x, training):
 
 
 @pytest.mark.parametrize("x", [GAPPY, fill(GAPPY, 0), GAPPY * np.nan], ids=["gaps", "none", "all"])
+def test_goodie_without_its_contrastive_loss():
+    method = Goodie(contrast=0, lr=0.001)
+    agree(lambda: method.network(PROBLEM, "cpu"), goodie.GoodieLearner, GAPPY, method.schedule)
+
+
 @pytest.mark.parametrize("dropout", [0, 0.4])
 @pytest.mark.parametrize("most_narrow", [0, 5], ids=["as wide", "as narrow"])
 def test_gcnmf(x, dropout, most_narrow, monkeypatch):
@@ -82,7 +87,7 @@ def test_gcnmf_on_words(gaps):
 @pytest.mark.parametrize("active", [0.01, 1])
 def test_goodies_input_on_words(gaps, active):
     x, rng = WORDS[gaps], np.random.default_rng(0)
-    expected = with_ones(Goodie().network(WIDE, "cpu").read(x))
+    expected = with_ones(Goodie(contrast=1).network(WIDE, "cpu").read(x))
     w, g = rng.normal(size=(151, 64)).astype("f"), rng.normal(size=(230, 64)).astype("f")
     g *= rng.random(g.shape) < active
     matrix = feature_input(WIDE.topology, x)

@@ -116,8 +116,7 @@ class GoodieLearner(ManualLearner):
         return self.to_val(self.projected, shift=value(self.bias)[None])
 
     def backpropagate(self) -> float:
-        by_node = len(self.z) <= self.contrast.node_loss_up_to
-        contrast, grad = self._node_loss() if by_node else self._class_loss()
+        contrast, grad = self._contrast()
         grad *= self.contrast.weight
 
         logits = self.to_train(self.projected, shift=value(self.bias)[None])
@@ -131,6 +130,13 @@ class GoodieLearner(ManualLearner):
         for x, branch, out in zip(self.inputs, self.branches, self.branch_grads, strict=True):
             x.transposed_times(branch, out)
         return loss + self.contrast.weight * contrast
+
+    def _contrast(self) -> tuple[float, Floats]:
+        """The term, and its gradient by z."""
+        if not self.contrast.weight:
+            return 0, np.zeros_like(self.z)
+        by_node = len(self.z) <= self.contrast.node_loss_up_to
+        return self._node_loss() if by_node else self._class_loss()
 
     def _node_loss(self) -> tuple[float, Floats]:
         (unit, lengths), temperature = _normalise(self.z), self.contrast.temperature

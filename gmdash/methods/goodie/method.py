@@ -11,7 +11,7 @@ The contrastive loss draws nodes of one pseudo-label together.
 """
 
 from gmdash.arrays import Floats
-from gmdash.methods.core.architecture import Architecture, published
+from gmdash.methods.core.architecture import Architecture, picked_from, published
 from gmdash.methods.goodie.network import Contrast, GoodieNetwork
 from gmdash.parts import setting
 from gmdash.training import Problem, Trainer
@@ -21,11 +21,16 @@ from gmdash.training.loop import Learner
 class Goodie(Architecture):
     name = "goodie"
     title = "GOODIE"
+    version = 2
+    picks_in_step = True
     summary = "Weigh propagated features against propagated labels, node by node."
     assumes = "Neighbours share labels. It still works with no features at all."
     takes_labels = True
     departures = (
-        "α and λ are the authors' values for Cora; they choose them for each dataset.",
+        "The authors choose α and λ for each dataset, λ from 0.0001 to 1. At their 1 for Cora the "
+        "contrastive loss drowns the labels on most graphs here. Each run trains with λ = 0.01 at "
+        "a rate of 0.03, and without that loss at their rate, and keeps the network of lower log "
+        "loss on its validation nodes. α is theirs for Cora.",
         "Their cheaper class-level loss is used above 1,000 nodes.",
         "A pseudo-label with one member or none is left out of the loss, where they divide by 0.",
     )
@@ -34,9 +39,15 @@ class Goodie(Architecture):
     alpha: float = setting(
         0.99, "α", "How far the labels spread.", gt=0, lt=1, search=(0.5, 0.8, 0.9)
     )
-    contrast: float = setting(
-        1.0, "λ", "The weight of the contrastive loss.", ge=0, search=(0, 0.01, 0.1)
+    contrast: float | None = setting(
+        None,
+        "λ",
+        "The weight of the contrastive loss.",
+        ge=0,
+        picks=(0.01, 0.0),
+        search=(0, 0.01, 0.1, 1),
     )
+    lr: float | None = picked_from("lr", 0.03, 0.005)  # type: ignore[assignment]
     temperature: float = setting(0.01, "τ", "The temperature of the contrastive loss.", ge=1e-4)
     node_loss_up_to: int = setting(
         1000,
@@ -47,6 +58,7 @@ class Goodie(Architecture):
     )
 
     def network(self, problem: Problem, device: str) -> GoodieNetwork:
+        assert self.contrast is not None
         contrast = Contrast(self.contrast, self.temperature, self.node_loss_up_to)
         return GoodieNetwork(problem, self.hidden, self.alpha, contrast, device)
 

@@ -59,6 +59,8 @@ class GoodieNetwork(Classifier):
 
     def loss(self, inputs: Tensor) -> Tensor:
         z = self.embed(inputs)
+        if not self.contrast.weight:
+            return self.cross_entropy(self.last(z))
         term = self.node_loss if len(z) <= self.contrast.node_loss_up_to else self.class_loss
         return self.cross_entropy(self.last(z)) + self.contrast.weight * term(z)
 

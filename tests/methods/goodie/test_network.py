@@ -13,7 +13,7 @@ from tests.methods.equations import (
 
 
 def goodie_network(**settings):
-    return Goodie(temperature=0.2, **settings).network(PROBLEM, "cpu")
+    return Goodie(temperature=0.2, contrast=1, **settings).network(PROBLEM, "cpu")
 
 
 @pytest.mark.parametrize("cells", [60 * 60, 7 * 60])
