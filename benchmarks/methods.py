@@ -45,12 +45,10 @@ BASELINES = (
 # A method, a graph, a rate, and the backbone and settings to change to.
 # On another than gcn, mean fill runs.
 SHORTFALLS = (
-    *("goodie air 0 gcn contrast=0", "goodie air 0.3 gcn contrast=0"),
-    *("goodie synthetic-published 0.3 gcn contrast=0", "egs synthetic-published 0 gcn lambda1=10"),
+    "egs synthetic-published 0 gcn lambda1=10",
     *("gspn tadpole 0 gcn gspn.layers=1", "gspn tadpole 0 mlp"),
     *("gspn synthetic-published 0 gcn gspn.layers=1", "gspn synthetic-published 0 mlp"),
     *("egs synthetic 0 gcn lambda1=10", "egs computers 0.35 gcn lambda1=10"),
-    *("goodie citeseer 0 gcn contrast=0", "goodie pubmed 0 gcn contrast=0"),
     *("zero air 0.3 gcn with_mask=true", "random air 0.3 gcn with_mask=true"),
     *(
         "random electric 0.3 gcn with_mask=true",
@@ -58,12 +56,8 @@ SHORTFALLS = (
     ),
     *("d2pt tadpole 0.3 gcn lambda2=0", "d2pt tadpole 0.3 sgc"),
 )
-# The slow graphs get two seeds, under the atlas's conditions.
-SLOW: dict[str, dict[str, Any]] = {
-    "citeseer": {"mechanisms": ["s-mcar"], "seeds": 2},
-    "pubmed": {"mechanisms": ["s-mcar"], "seeds": 2},
-    "computers": {"splits": ["per-class"], "seeds": 2},
-}
+# The slow graph gets two seeds, under the atlas's conditions.
+SLOW: dict[str, dict[str, Any]] = {"computers": {"splits": ["per-class"], "seeds": 2}}
 
 
 def time() -> Rows:

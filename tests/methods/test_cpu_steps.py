@@ -60,11 +60,6 @@ def agree(make, cpu_step, x, training):
 
 
 @pytest.mark.parametrize("x", [GAPPY, fill(GAPPY, 0), GAPPY * np.nan], ids=["gaps", "none", "all"])
-def test_goodie_without_its_contrastive_loss():
-    method = Goodie(contrast=0, lr=0.001)
-    agree(lambda: method.network(PROBLEM, "cpu"), goodie.GoodieLearner, GAPPY, method.schedule)
-
-
 @pytest.mark.parametrize("dropout", [0, 0.4])
 @pytest.mark.parametrize("most_narrow", [0, 5], ids=["as wide", "as narrow"])
 def test_gcnmf(x, dropout, most_narrow, monkeypatch):
@@ -105,6 +100,11 @@ def test_fairacs_completion(x):
     np.testing.assert_allclose(*curves, rtol=1e-4)
     for a, b in zip(ours.parameters[:-2], theirs.parameters[:-2], strict=True):
         torch.testing.assert_close(a.grad, b.grad, rtol=0, atol=1e-6 + 1e-2 * b.grad.abs().max())
+
+
+def test_goodie_without_its_contrastive_loss():
+    method = Goodie(contrast=0, lr=0.001)
+    agree(lambda: method.network(PROBLEM, "cpu"), goodie.GoodieLearner, GAPPY, method.schedule)
 
 
 @pytest.mark.parametrize("temperature", [0.01, 0.5])
