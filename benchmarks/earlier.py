@@ -26,6 +26,11 @@ def run(dataset, settings):
 run("synthetic", ["nodes=60", "epochs=2", *["imputer_epochs=1"] * (method in ("fairac", "tdar"))])
 print(json.dumps(run(dataset, settings)))
 """
+# Version 0.1's, so that both sides train one network.
+HELD = {
+    "gcnmf": ["hidden=16", "dropout=0.5", "lr=0.005", "weight_decay=0.01"],
+    "goodie": ["contrast=1", "lr=0.005"],
+}
 
 
 def run_in(checkout: Path, *arguments: str) -> Row:
@@ -47,7 +52,9 @@ def main() -> None:
     for method in given.methods:
         for mechanism in given.mechanisms:
             then, now = (
-                run_in(checkout, given.dataset, mechanism, method, *given.set)
+                run_in(
+                    checkout, given.dataset, mechanism, method, *HELD.get(method, ()), *given.set
+                )
                 for checkout in (given.checkout, Path(__file__).parent.parent)
             )
             rows.append(

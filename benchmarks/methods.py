@@ -55,6 +55,10 @@ SHORTFALLS = (
         "random synthetic-published 0.3 gcn with_mask=true",
     ),
     *("d2pt tadpole 0.3 gcn lambda2=0", "d2pt tadpole 0.3 sgc"),
+    *(
+        "graph-trees synthetic-published 0 gcn two_hop=false",
+        "graph-trees synthetic-published 0 sgc",
+    ),
 )
 # The slow graph gets two seeds, under the atlas's conditions.
 SLOW: dict[str, dict[str, Any]] = {"computers": {"splits": ["per-class"], "seeds": 2}}

@@ -131,9 +131,9 @@ def curve_chart(
     y = style.score_axis(f"Test {score.title}", score.span, **({"range": span} if span else {}))
     layout |= {"hovermode": "x unified"}
     traces += references
-    traces += unlearned_marks(
-        [(at, own.points[at].mean) for own in lines for at in own.unlearned if at in own.points]
-    )
+    for line in lines:
+        places = [(at, line.points[at].mean) for at in line.unlearned if at in line.points]
+        traces += [own | {"legendgroup": line.label} for own in unlearned_marks(places)]
     if x and x.get("type") == "log":
         zero = x["tickvals"][0]
         traces = [own | {"x": [zero if at == 0 else at for at in own["x"]]} for own in traces]
@@ -157,7 +157,7 @@ def _reference(name: str, points: Points, colour: str) -> Trace:
     }
 
 
-def unlearned_marks(places: Sequence[tuple[float, float]]) -> list[Trace]:
+def unlearned_marks(places: Sequence[tuple[float, float | str]]) -> list[Trace]:
     """Rings around the means that include a run that did not learn. No trace if there is none."""
     marks: Trace = {
         "type": "scatter",
@@ -196,6 +196,8 @@ def difference_chart(scores: SweepScores, empty: str = "") -> Figure:
     sweep, looks = scores.sweep, looks_of(scores.sweep)
     values, first = sweep.values_on(sweep.axis), next(iter(sweep.names))
     lines = contender_lines(scores.differences(), looks)
+    idle = _unlearned(scores, first)
+    lines = ringed(lines, ({*idle, *_unlearned(scores, line.name)} for line in lines))
     level: Trace = {
         "type": "scatter",
         "name": legend_label(first),

@@ -13,12 +13,13 @@ from gmdash.runs.scoring import Score
 from gmdash.studies.leads import CLEAR_LEAD, Lead
 from gmdash.studies.standings import SweepScores
 from gmdash.studies.sweep import Place
+from gmdash.studies.unlearned import SHORT_LEGEND, SIGN
 
 CELL_WIDTH, ROW_HEIGHT = 40, 36  # pixels, at the least
 MOST_MARKS = 4  # of those that tie in a cell. Its tooltip names all.
 READING = (
     "A cell has the colour of its clear leader, and its lead over the next. A grey one is a tie "
-    f"between those marked in it. {CLEAR_LEAD}"
+    f"between those marked in it. {CLEAR_LEAD} {SHORT_LEGEND}."
 )
 
 
@@ -33,7 +34,10 @@ def _tip(axes: Sequence[Axis], at: Place, lead: Lead | None, score: Score) -> st
     where = ", ".join(f"{axis.name} = {value:g}" for axis, value in zip(axes, at, strict=True))
     if lead is None:
         return style.plain(where) + "<br>no result"
-    scores = [f"{name}: {score.title} {own.text()}" for name, own in lead.scores.items()]
+    scores = [
+        f"{name}: {score.title} {own.text()}" + SIGN * (name in lead.unlearned)
+        for name, own in lead.scores.items()
+    ]
     return "<br>".join(map(style.plain, [where, lead.text, *scores]))
 
 
@@ -44,6 +48,10 @@ def _label(lead: Lead | None) -> str:
     if lead.gap is None:
         return f"{lead.best.mean:z.3f}".removeprefix("0")
     return "+" + f"{lead.gap.mean:.3f}".removeprefix("0") if lead.leader else "tie"
+
+
+def _sign(lead: Lead | None) -> str:
+    return SIGN * bool(lead and lead.unlearned)
 
 
 def _marks(name: str, look: Look, fronts: Mapping[tuple[int, int], list[str]]) -> Trace:
@@ -85,7 +93,9 @@ def leader_map(
     cells = {
         "type": "heatmap",
         "z": [[shade(leads.get(at)) for at in row] for row in rows],
-        "text": [["<br>" + _label(leads.get(at)) for at in row] for row in rows],
+        "text": [
+            ["<br>" + _label(leads.get(at)) + _sign(leads.get(at)) for at in row] for row in rows
+        ],
         "hovertext": [[_tip((x, y), at, leads.get(at), score) for at in row] for row in rows],
         "customdata": [[list(at) for at in row] for row in rows],
         "texttemplate": "%{text}",
@@ -111,7 +121,8 @@ def leader_map(
         line = {"color": MARK, "width": 2}
         shapes.append({"type": "rect", "name": style.CHOSEN, **box, "line": line})
     traces = [cells, *(_marks(name, look, fronts) for name, look in looks.items())]
-    meta = {"minWidth": 70 + CELL_WIDTH * len(x.values)}
+    key = SHORT_LEGEND * any(map(_sign, leads.values()))
+    meta = {"minWidth": 70 + CELL_WIDTH * len(x.values), "key": key}
     return style.figure(traces, _ticks(x), _ticks(y), shapes=shapes, meta=meta)
 
 

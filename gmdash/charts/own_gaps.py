@@ -9,6 +9,7 @@ from gmdash.analysis.intervals import Estimate
 from gmdash.analysis.own_gaps import OwnGaps
 from gmdash.arrays import Floats
 from gmdash.charts import style
+from gmdash.charts.curves import unlearned_marks
 from gmdash.charts.style import Figure
 from gmdash.charts.tables import AROUND_ZERO
 
@@ -59,7 +60,11 @@ def together(gaps: OwnGaps) -> Figure:
 
 
 def validation(
-    scores: Mapping[str, Estimate], methods: Mapping[str, str], measure: str, empty: str
+    scores: Mapping[str, Estimate],
+    methods: Mapping[str, str],
+    measure: str,
+    empty: str,
+    unlearned: Mapping[str, int],
 ) -> Figure:
     """`methods` has the name of each contender's method."""
     margins = [score.margin for score in scores.values()]
@@ -74,4 +79,7 @@ def validation(
         "marker": {"size": 11, "color": [style.colour(methods[name]) for name in scores]},
     }
     x, y = style.score_axis(f"Validation {measure}"), style.axis("", autorange="reversed", dtick=1)
-    return style.figure([trace], x, y, empty, showlegend=False, margin=style.NO_LEGEND)
+    idle = [(own.mean, style.plain(name)) for name, own in scores.items() if unlearned[name]]
+    return style.figure(
+        [trace, *unlearned_marks(idle)], x, y, empty, showlegend=False, margin=style.NO_LEGEND
+    )

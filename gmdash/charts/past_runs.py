@@ -4,6 +4,7 @@ from gmdash.charts.contenders import looks
 from gmdash.charts.curves import contender_lines, curve_chart, ringed
 from gmdash.charts.style import Figure
 from gmdash.runs.grouping import means
+from gmdash.runs.learning import did_not_learn
 from gmdash.studies.past_runs import SideBySide
 
 
@@ -20,9 +21,9 @@ def comparison_chart(comparison: SideBySide) -> Figure:
     methods = {name: own.described["method"] for name, own in comparison.series.items()}
     lines = contender_lines(curves, looks(methods))
     idle = (comparison.rows[line.name] for line in lines)
-    lines = ringed(lines, ({r["rate"] for r in rows if r["learned"] is False} for rows in idle))
+    lines = ringed(lines, ({r["rate"] for r in rows if did_not_learn(r)} for rows in idle))
     figure = curve_chart(lines, score=comparison.score, chosen=comparison.rate, empty="No score")
-    for line, trace in zip(lines, figure["data"][1::2], strict=True):
+    for line, trace in zip(lines, figure["data"][1 : 2 * len(lines) : 2], strict=True):
         hollow = [rate in comparison.atlas_rates(line.name) for rate in line.points]
         if any(hollow):
             trace["marker"] |= {

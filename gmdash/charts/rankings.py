@@ -8,13 +8,20 @@ from gmdash.charts.style import Figure
 from gmdash.charts.tables import AROUND_ZERO, heatmap
 from gmdash.papers.labels import titled
 from gmdash.papers.rankings import Rankings
+from gmdash.studies.unlearned import SHORT_LEGEND
 
 
-def _by_method(trace: dict[str, Any], x: dict[str, Any]) -> Figure:
+def _key(rankings: Rankings) -> dict[str, str]:
+    return {"key": SHORT_LEGEND * bool(rankings.unlearned)}
+
+
+def _by_method(rankings: Rankings, trace: dict[str, Any], x: dict[str, Any]) -> Figure:
     y = style.axis("", type="category", autorange="reversed", dtick=1)
-    trace["y"] = [style.plain(titled(name)) for name in trace["y"]]
+    trace["y"] = [style.plain(rankings.label(name)) for name in trace["y"]]
     trace |= {"hovertemplate": "%{y}: %{hovertext}<extra></extra>"}
-    return style.figure([trace], x, y, showlegend=False, margin=style.NO_LEGEND)
+    return style.figure(
+        [trace], x, y, showlegend=False, margin=style.NO_LEGEND, meta=_key(rankings)
+    )
 
 
 def _heading(rankings: Rankings) -> str:
@@ -33,7 +40,9 @@ def mean_ranks(rankings: Rankings) -> Figure:
         "hovertext": [place.text() for place in places.values()],
         "marker": {"size": 11, "color": list(map(style.colour, places))},
     }
-    return _by_method(trace, style.axis("Mean rank (1 is best)", range=[0.5, len(places) + 0.5]))
+    return _by_method(
+        rankings, trace, style.axis("Mean rank (1 is best)", range=[0.5, len(places) + 0.5])
+    )
 
 
 def worst_gaps(rankings: Rankings) -> Figure:
@@ -51,7 +60,9 @@ def worst_gaps(rankings: Rankings) -> Figure:
     }
     widest = max(gap for gap, _ in gaps.values()) or 1
     return _by_method(
-        trace, style.axis(f"{_heading(rankings)} behind the best method", range=[0, 1.3 * widest])
+        rankings,
+        trace,
+        style.axis(f"{_heading(rankings)} behind the best method", range=[0, 1.3 * widest]),
     )
 
 
@@ -72,7 +83,7 @@ def score_against_time(rankings: Rankings) -> Figure:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": style.plain(titled(name)),
+            "name": style.plain(rankings.label(name)),
             "x": [seconds],
             "y": [score.mean],
             "error_y": {"array": [score.margin], "thickness": 1, "width": 0},
@@ -91,6 +102,7 @@ def score_against_time(rankings: Rankings) -> Figure:
         x,
         style.score_axis(f"Mean {rankings.measure}", rankings.score.span),
         hoverlabel={"namelength": -1},
+        meta=_key(rankings),
     )
 
 

@@ -32,6 +32,6 @@ def _figure(question: RowQuestion) -> Figure:
         return leader_map(question.cell_leads, x, second[0], own, question.score)
     curves = {name: means(curve) for name, curve in question.curves.items()}
     lines = [line._replace(wraps=False) for line in contender_lines(curves, own)]
-    lines = ringed(lines, map(question.unlearned, curves))
+    lines = ringed(lines, (sorted(x for (x,) in question.unlearned[name]) for name in curves))
     empty = f"These rows have no {question.score.title}"
     return curve_chart(lines, setting_axis(x, x.values), question.score, empty=empty)

@@ -10,9 +10,11 @@ from typer import Option
 from gmdash.cli.options import Format
 from gmdash.cli.output import print_rows
 from gmdash.runs.scoring import Score
+from gmdash.store.store import Store
 from gmdash.studies.hurt import tables
 from gmdash.studies.hurt.predicted import ContenderRuns
 from gmdash.studies.hurt.tables import Workers
+from gmdash.studies.unlearned import unlearned_note
 
 
 class Table(StrEnum):
@@ -41,6 +43,8 @@ def print_errors(
         sentences, found = tables.repairs(contenders, score, workers, fresh)
     else:
         sentences, found = tables.errors(contenders, workers, fresh, [table])
+    runs = [run for own in contenders for run in own.runs]
+    sentences += filter(None, [unlearned_note(runs, Store().results(runs))])
     print(*sentences, sep="\n", file=sys.stderr)
     rows = found[table]
     if rows and form is Format.table:  # the sentences name the contender, and the call the rest

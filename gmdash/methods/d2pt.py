@@ -60,10 +60,14 @@ class D2pt(Architecture):
         picks=(20, 2),
         search=(5, 10),
     )
-    neighbors: int = setting(5, "Neighbours k", "Links per node in the second graph.", ge=1, le=100)
-    lambda1: float = setting(0.0, "λ₁", "The weight of the second channel's cross-entropy.", ge=0)
+    neighbors: int = setting(
+        5, "Neighbours k", "Links per node in the second graph.", ge=1, le=100, search=(15, 20)
+    )
+    lambda1: float = setting(
+        0.0, "λ₁", "The weight of the second channel's cross-entropy.", ge=0, search=(0.2, 1)
+    )
     lambda2: float = setting(
-        4.0, "λ₂", "The weight of the prototypes' alignment.", ge=0, search=(0, 1)
+        4.0, "λ₂", "The weight of the prototypes' alignment.", ge=0, search=(0, 1, 6)
     )
     hidden: int = published("hidden", 64)
     dropout: float = published("dropout", 0.0)

@@ -33,6 +33,7 @@ class Sat(LearnedImputer):
         "The original handles whole missing rows only. A partly observed row is zero-filled for "
         "the encoder, and filled from the mean of both decodings.",
         "The epoch is picked by the held-out loss, not by Recall@10.",
+        "λ and the generator's steps are the authors' for Cora. For PubMed they use 50 and 5.",
         "The learning rate is 0.001, which their code uses whatever its setting says.",
     )
 
@@ -41,9 +42,11 @@ class Sat(LearnedImputer):
         "λ",
         "The weight of decoding each code into the other mode.",
         ge=0,
-        search=(0.1, 1, 100),
+        search=(0.1, 1, 50),
     )
-    generator_steps: int = setting(2, "Generator steps", "Per discriminator step.", ge=1, le=20)
+    generator_steps: int = setting(
+        2, "Generator steps", "Per discriminator step.", ge=1, le=20, search=(5,)
+    )
 
     def network(self, problem: Problem, x: Floats, binary: Bools, device: str) -> Imputer:
         return SatNetwork(self, problem, x, binary, device)

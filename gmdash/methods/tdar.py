@@ -58,7 +58,9 @@ class Tdar(LearnedImputer):
         "graphs. There they use the gcn encoder and dropout 0.2; on Cora, a rate of 0.001.",
     )
 
-    encoder: Literal["linear", "gcn"] = setting("linear", "Encoder", "One layer of this kind.")
+    encoder: Literal["linear", "gcn"] = setting(
+        "linear", "Encoder", "One layer of this kind.", search=("gcn",)
+    )
     code_dropout: float = setting(
         0.8, "Code dropout", "Dropout before the decoder.", ge=0, lt=1, search=(0, 0.2, 0.5)
     )

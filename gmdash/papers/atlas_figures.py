@@ -10,6 +10,7 @@ from gmdash.papers.rankings import Rankings
 from gmdash.papers.table import runs_of
 from gmdash.store.atlas import Atlas
 from gmdash.studies.egs_study import PRINTED, SCALED
+from gmdash.studies.unlearned import SIGN
 
 
 def _table(rows: Sequence[Mapping[str, object]]) -> str:
@@ -47,7 +48,7 @@ def _grid(atlas: Atlas) -> Iterator[str]:
         yield _table(
             [
                 {
-                    "Method": f"`{name}`",
+                    "Method": f"`{name}`" + f" {SIGN}" * (name in found.unlearned),
                     "Mean AUC": score.text(),
                     f"Mean rank of {len(ranks)}": f"{ranks[name].mean:.1f}",
                     "Largest gap to a column's best": f"{gaps[name][0]:.3f}",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gmdash.analysis.deciding import MARGIN, SEED_LIMIT
 from gmdash.analysis.intervals import Estimate, estimate
-from gmdash.papers.labels import listed, seed_counts
+from gmdash.papers.labels import seed_counts, titled
 from gmdash.papers.rule import (
     FAILS,
     HOLDS,
@@ -23,7 +23,6 @@ from gmdash.papers.rule import (
 )
 from gmdash.papers.table import BenchmarkTable, Column, Entry
 from gmdash.runs.task import Results
-from gmdash.studies.unlearned import SIGN
 from gmdash.wording import counted, joined
 
 Entries = Mapping[tuple[str, Column], Entry]
@@ -73,7 +72,7 @@ class Finding(NamedTuple):
     datasets: frozenset[str]  # that it rests on
     comparisons: Sequence[Measurement] = ()
     threshold: float | None = None  # in points: what the rule holds them against
-    unlearned: tuple[str, ...] = ()  # the rows that it read a marked cell of
+    unlearned: Mapping[tuple[str, Column], int] = {}  # such runs, in each cell that it read
 
     @property
     def verdict(self) -> Verdict:
@@ -85,16 +84,15 @@ _last: dict[tuple[str, int], tuple[Entries, Finding]] = {}  # by the claim's wor
 
 
 class _Watched(dict[tuple[str, Column], Entry]):
-    """Entries that note which rows a judge reads a marked cell of."""
+    """Entries that note the runs that did not learn, of those that a judge reads."""
 
     def __init__(self, entries: Entries) -> None:
         super().__init__(entries)
-        self.unlearned: dict[str, None] = {}
+        self.unlearned: dict[tuple[str, Column], int] = {}
 
     def __getitem__(self, place: tuple[str, Column]) -> Entry:
         entry = super().__getitem__(place)
-        if entry.marked:
-            self.unlearned[place[0]] = None
+        self.unlearned[place] = entry.unlearned
         return entry
 
 
@@ -126,7 +124,7 @@ class Claim:
         entries, last = self.table.read(results), _last.get(key)
         if not last or last[0] != entries:
             finding = self.judge(watched := _Watched(entries))
-            last = _last[key] = entries, finding._replace(unlearned=tuple(watched.unlearned))
+            last = _last[key] = entries, finding._replace(unlearned=watched.unlearned)
         return Judged(self, last[1])
 
 
@@ -177,8 +175,13 @@ class Judged(NamedTuple):
 
 
 def unlearned_remark(claims: Iterable[Judged]) -> str:
-    rows = dict.fromkeys(row for own in claims for row in own.finding.unlearned)
-    return f"{SIGN} Some runs of {listed(rows)} did not learn." * bool(rows)
+    cells = {at: count for own in claims for at, count in own.finding.unlearned.items()}
+    rows = Counter(row for (row, _), count in cells.items() for _ in range(count))
+    if not rows:
+        return ""
+    ((row, most),) = rows.most_common(1)
+    whose = f"{most:,} of them {titled(row)}'s" if len(rows) > 1 else f"all {titled(row)}'s"
+    return f"Of the runs behind it, {rows.total():,} did not learn, {whose}."
 
 
 def tally(claims: Sequence[Judged]) -> str:

@@ -99,6 +99,7 @@ def ranking_rows(rankings: Rankings, table: BenchmarkTable) -> list[dict[str, An
         | {name: used[row["method"]][name] for name in ("backbone", "split", "settings")}
         | {"seeds": rankings.seeds}
         | {"label inputs": table.cells[row["method"], rankings.columns[0]].method.takes_labels}
+        | {"not learned": row["method"] in rankings.unlearned}
         for row in rankings.rows()
     ]
 

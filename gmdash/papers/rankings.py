@@ -12,6 +12,7 @@ from gmdash.arrays import Floats
 from gmdash.papers.labels import listed, titled
 from gmdash.papers.table import BenchmarkTable, Column, Entry
 from gmdash.runs.scoring import Score, f1
+from gmdash.studies.unlearned import SIGN
 from gmdash.wording import counted
 
 T = TypeVar("T")
@@ -93,6 +94,9 @@ class Rankings:
         columns = [_named(at) for at in table.columns if at not in self.columns]
         names = "; ".join(listed(part) for part in (methods, columns) if part)
         return names and f"Left out, because some of their cells are not computed: {names}."
+
+    def label(self, name: str) -> str:
+        return titled(name) + SIGN * (name in self.unlearned)
 
     @property
     def seeds(self) -> int:

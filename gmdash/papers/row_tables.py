@@ -15,6 +15,7 @@ from gmdash.papers.score_table import ScoreColumn, ScoreTable
 from gmdash.runs.contender import is_contenders
 from gmdash.runs.grid import STANDARD_RATES
 from gmdash.runs.grouping import Row, curves_of_rows
+from gmdash.runs.learning import did_not_learn
 from gmdash.runs.rows import IMPORTED, is_imported
 from gmdash.runs.scoring import Score, accuracy, f1
 from gmdash.studies.unlearned import marks_mean
@@ -117,7 +118,7 @@ class Pivot:
         for name, every in self.experiments[experiment].items():
             rows = [row for row in every if row["rate"] in rates]
             seeds[name] = areas(curves_of_rows(rows, lambda _: 0, score.name).get(0, {}), rates)
-            idle = sum(row["learned"] is not None and not row["learned"] for row in rows)
+            idle = sum(map(did_not_learn, rows))
             unlearned += [name] * marks_mean(idle, len(rates), len(seeds[name]))
         *group, head = heads or [""]
         return ScoreColumn(", ".join(group), head, score, seeds, unlearned)

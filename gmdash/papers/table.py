@@ -1,6 +1,6 @@
 """A table whose cells are sets of runs. A cell has a score only once all of its runs have one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import is_
@@ -202,11 +202,19 @@ class BenchmarkTable(NamedTuple):
 _lists: Recent[TaskList[Run]] = Recent(KEPT_RUNS, len, most=32)
 
 
+def _listed(parts: Iterable[_Series]) -> TaskList[Run]:
+    return TaskList.of(run for own in parts for run in own.runs)
+
+
+def _parts(tables: Iterable[BenchmarkTable]) -> tuple[_Series, ...]:
+    return tuple(cell._series for table in tables for cell in table.cells.values())
+
+
 def run_list(*tables: BenchmarkTable) -> TaskList[Run]:
-    """The same object for a redraw of the same tables."""
-    parts = tuple(cell._series for table in tables for cell in table.cells.values())
-    return _lists.get(parts, lambda: TaskList.of(run for own in parts for run in own.runs))
+    """For a page: a redraw of the same tables gets the same object."""
+    parts = _parts(tables)
+    return _lists.get(parts, lambda: _listed(parts))
 
 
 def runs_of(*tables: BenchmarkTable) -> list[Run]:
-    return list(run_list(*tables))
+    return list(_listed(_parts(tables)))

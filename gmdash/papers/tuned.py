@@ -14,16 +14,13 @@ from gmdash.papers.table import BenchmarkTable, Cell, runs_of
 from gmdash.runs.run import Run
 from gmdash.runs.task import Results
 from gmdash.studies.caveats import with_caveats
+from gmdash.studies.unlearned import SIGN
 from gmdash.tuning import UNTUNED, Tuning
 from gmdash.tuning.space import USUAL_TRIALS
 from gmdash.wording import counted, joined
 
 THREE = ("u-mcar", "fd-mnar", "cd-mnar")
 RATE, TRIALS, USUAL_SEEDS = 0.5, USUAL_TRIALS, 3
-SCOPE = (
-    f"Each run searches {TRIALS} settings on its own training and validation nodes. That takes "
-    f"up to {5 * TRIALS} fits, so this grid is at μ = {RATE:g} only, not over all rates."
-)
 _READINGS = {"up": "gains", "down": "loses", "negligible": NO_MORE, "undecided": "open"}
 
 
@@ -65,11 +62,24 @@ def runs() -> list[Run]:
     return runs_of(defaults(table), table)
 
 
+def _untunable(table: BenchmarkTable) -> list[str]:
+    return list(dict.fromkeys(row for (row, _), c in table.cells.items() if not c.runs[0].tuning))
+
+
+def scope(table: BenchmarkTable) -> str:
+    fixed = _untunable(table)
+    return (
+        f"Each run searches {TRIALS} settings on its own training and validation nodes. That takes "
+        f"up to {5 * TRIALS} fits, so this grid is at μ = {RATE:g} only, not over all rates."
+    ) + f" {listed(fixed)} {'have' if fixed[1:] else 'has'} nothing to tune." * bool(fixed)
+
+
 class Gain(NamedTuple):
     default: Estimate
     tuned: Estimate
     change: Difference  # times the score's sign: above 0 is better
     columns: int
+    unlearned: tuple[bool, bool]  # whether the default's mean, and the tuned one, include such runs
 
     @property
     def reading(self) -> str:
@@ -81,29 +91,27 @@ class TunedGrid:
         self.table, self.default_table = table, defaults(table)
         self.tuned, self.default = table.read(results), self.default_table.read(results)
         self._both = {at: entry for at, entry in self.tuned.items() if at in self.default}
-        self._searching = list(
-            dict.fromkeys(r for (r, _), c in table.cells.items() if c.runs[0].tuning)
-        )
 
     def gains(self) -> dict[str, Gain]:
         """Each method over the columns that it has both ways, and over all of its own seeds."""
-        found = {}
-        for row in self._searching:
+        found, fixed = {}, _untunable(self.table)
+        for row in (row for row in self.table.rows if row not in fixed):
             if pairs := [(e, self.default[at]) for at, e in self._both.items() if at[0] == row]:
                 tuned, default = (
                     estimate(sum(e.by_seed[s] for e in side) / len(side) for s in side[0].by_seed)
                     for side in zip(*pairs, strict=True)
                 )
                 change = tuple(self.table.score.sign * own for own in differences(pairs))
-                found[row] = Gain(default, tuned, Difference(titled(row), change), len(pairs))
+                idle = any(e.marked for _, e in pairs), any(e.marked for e, _ in pairs)
+                found[row] = Gain(default, tuned, Difference(titled(row), change), len(pairs), idle)
         return found
 
     def rows(self) -> list[dict[str, str]]:
         return [
             {
                 "Method": titled(row),
-                "Default": f"{gain.default.mean:.3f}",
-                "Tuned": f"{gain.tuned.mean:.3f}",
+                "Default": f"{gain.default.mean:.3f}" + SIGN * gain.unlearned[0],
+                "Tuned": f"{gain.tuned.mean:.3f}" + SIGN * gain.unlearned[1],
                 "Gain": gain.change.size.text("+"),
                 "Verdict": gain.reading,
                 "Over": f"{counted(gain.columns, 'column')}, {counted(gain.tuned.count, 'seed')}",
@@ -148,7 +156,9 @@ class TunedGrid:
 
     def answer(self, still_open: bool = True) -> str:
         """Without `still_open`, it leaves out the gains that these seeds do not decide."""
-        if not self._both:
+        if _untunable(self.table) == self.table.rows:
+            return "These methods have nothing to tune."
+        if not (gains := self.gains()):
             return "No cell is computed both tuned and with the defaults yet. Run computes them."
         said = {
             "up": "Tuning clearly helps",
@@ -156,13 +166,11 @@ class TunedGrid:
             "negligible": f"Tuning makes {NO_MORE} to",
             "undecided": "The gain is still open for",
         }
-        gains, sentences = self.gains(), [self._order()]
+        sentences = [self._order()]
         for direction, words in said.items():
             own = [g.change for g in gains.values() if g.change.effect.direction == direction]
             names = joined(f"{change.label} ({change.size.text('+')})" for change in own)
             sentences += [f"{words} {names}."] * bool(
                 own and (still_open or direction != "undecided")
             )
-        if fixed := [row for row in self.table.rows if row not in self._searching]:
-            sentences.append(f"{listed(fixed)} {'have' if fixed[1:] else 'has'} nothing to tune.")
         return " ".join(filter(None, sentences))

@@ -26,3 +26,8 @@ def learned(values: Mapping[str, Any]) -> bool | None:
     # off, so one class for all nodes is also known by its macro-F1.
     constant = not exact and f1 * len(sizes) <= 2 * values["val_accuracy"] / (1 + accuracy)
     return not constant and accuracy > max(sizes) / sum(sizes)
+
+
+def did_not_learn(row: Mapping[str, Any]) -> bool:
+    """Of a row of `gmdash run`. In a data frame False can have become 0, and None NaN."""
+    return bool(row.get("learned") == 0)

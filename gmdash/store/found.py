@@ -34,7 +34,10 @@ class Shipped:
 
 
 class Found(dict[str, Result]):
-    """By key. `own` are this machine's, and take the atlas's place; `dropped` have no result."""
+    """By key. `own` are this machine's, and take the atlas's place; `dropped` have no result.
+
+    Its properties do not follow later changes to the dictionary.
+    """
 
     def __init__(
         self,

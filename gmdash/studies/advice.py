@@ -20,7 +20,7 @@ from gmdash.runs.contender import Contender
 from gmdash.runs.grouping import by_seed
 from gmdash.runs.run import Run
 from gmdash.runs.scoring import SCORES, Score, f1, is_flattered
-from gmdash.runs.task import Results
+from gmdash.runs.task import Results, unlearned
 from gmdash.store.store import Store
 from gmdash.studies.close_leads import between, picks
 from gmdash.studies.comparison import Comparison, Outcome
@@ -152,6 +152,10 @@ class Advice:
     def validation(self, results: Results) -> dict[str, Estimate]:
         return {name: estimate(own.values()) for name, own in self._validated(results).items()}
 
+    def unlearned(self, results: Results) -> dict[str, int]:
+        """How many of each contender's seeds did not learn."""
+        return {n: unlearned(results.get(run.key) for run in own) for n, own in self.runs.items()}
+
     def lacking(self, results: Results, store: Store) -> list[Run]:
         """The runs to compute anew, as they were stored without a fair score or predictions."""
         if any(run.key not in results for run in self.tasks):
@@ -180,6 +184,7 @@ class Advice:
             validation=scores,
             without_edges=[name for name in scores if _without_edges(self.named[name])],
             probabilities=np.mean(list(store.predictions(self.runs[best]).values()), axis=0),
+            unlearned=self.unlearned(results),
             outcomes=self.outcomes,
         )
 

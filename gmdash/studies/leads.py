@@ -25,6 +25,7 @@ class Lead(NamedTuple):
     gap: Estimate | None  # how far the best is ahead of the next, paired by seed. None if alone.
     undecided: bool  # a tie that would be a lead if this were the only point
     equivalent: bool = False  # a tie that further seeds have shown to be one
+    unlearned: Collection[str] = ()  # the contenders with a run here that did not learn
 
     @property
     def leader(self) -> str | None:
@@ -62,7 +63,7 @@ class Lead(NamedTuple):
         least = min(gaps, key=lambda gap: abs(gap.mean))
         level = {name for pair, look in looks if look.verdict == "equivalent" for name in pair}
         gap = replace(least, mean=abs(least.mean))
-        return Lead(ahead, self.scores, gap, undecided=False, equivalent=level >= {*ahead})
+        return self._replace(front=ahead, gap=gap, undecided=False, equivalent=level >= {*ahead})
 
 
 def lead_of(scores: Mapping[str, BySeed], score: Score, points: int) -> Lead | None:

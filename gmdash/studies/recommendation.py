@@ -16,6 +16,7 @@ from gmdash.datasets.node_table import NodeTable
 from gmdash.methods import Prediction
 from gmdash.methods.ensemble import Ensemble
 from gmdash.runs.contender import Contender
+from gmdash.runs.learning import MEANING
 from gmdash.runs.scoring import SCORES, Evaluation, Score
 from gmdash.seeding import stream
 from gmdash.studies.close_leads import look_between
@@ -54,6 +55,7 @@ class Recommendation:
     validation: Mapping[str, BySeed]  # by contender, best first
     without_edges: list[str]  # those of them that ignore the graph
     probabilities: Floats  # nodes × classes: the mean over its seeds
+    unlearned: Mapping[str, int]  # how many of each contender's seeds did not learn
     outcomes: Sequence[Outcome] = ()  # of further seeds, which come before its own
 
     @property
@@ -208,6 +210,9 @@ class Recommendation:
         # Under either score, guessing gets one over the number of classes.
         if self.interval[0] <= 1 / len(self.classes):
             yield "That is not clearly better than guessing. Do not rely on its predictions."
+        if idle := self.unlearned[self.name]:
+            seeds = counted(len(self.validation[self.name]), "seed")
+            yield f"In {idle} of {seeds} it did not learn: it was {MEANING}."
         yield from self._on_the_graph()
         yield from self._on_the_classes()
         if decided := in_brief([own for own in self.outcomes if own.decided]):
@@ -244,7 +249,8 @@ class Recommendation:
             own, mean = self.contenders[name], estimate(scores.values())
             backbone = own.backbone.name if own.method.uses_backbone else None
             row = {"contender": name, "method": own.method.name, "backbone": backbone}
-            rows.append({**row, f"val_{self.score.name}": mean.mean, "margin": mean.margin})
+            scored = {f"val_{self.score.name}": mean.mean, "margin": mean.margin}
+            rows.append({**row, **scored, "not_learned": self.unlearned[name]})
         return rows
 
     def class_rows(self) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """The rows of `gmdash run`, read as a question: contenders along one axis or two."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -11,6 +11,7 @@ from gmdash.errors import InputError
 from gmdash.runs.axis import RATE, Axis
 from gmdash.runs.contender import is_contenders
 from gmdash.runs.grouping import Curve, Row
+from gmdash.runs.learning import did_not_learn
 from gmdash.runs.overrides import assigned, spelled
 from gmdash.runs.rows import COLUMNS, IMPORTED, is_imported
 from gmdash.runs.scoring import Score
@@ -127,17 +128,29 @@ class RowQuestion:
 
         return len(set(map(experiment, self.rows))) == 1
 
-    def _scores(self, rows: Sequence[Row]) -> dict[tuple[float, ...], dict[int, float]]:
-        """By place and seed. A line that does not use a setting holds at all of its values."""
-        found: dict[tuple[float, ...], dict[int, float]] = {}
+    def _placed(self, rows: Sequence[Row]) -> Iterator[tuple[tuple[float, ...], Row]]:
+        """A line that does not use a setting holds at all of its values."""
         columns = {column_of(axis.setting): axis.values for axis in self.axes}
         used = {column for column in columns if any(row[column] is not None for row in rows)}
         for row in rows:
             own = ([row[name]] if name in used else values for name, values in columns.items())
-            for place in product(*own):
-                if None not in place and row[self.score.name] is not None:
-                    found.setdefault(place, {})[row["seed"]] = row[self.score.name]
+            yield from ((place, row) for place in product(*own) if None not in place)
+
+    def _scores(self, rows: Sequence[Row]) -> dict[tuple[float, ...], dict[int, float]]:
+        """By place and seed."""
+        found: dict[tuple[float, ...], dict[int, float]] = {}
+        for place, row in self._placed(rows):
+            if row[self.score.name] is not None:
+                found.setdefault(place, {})[row["seed"]] = row[self.score.name]
         return dict(sorted(found.items()))
+
+    @cached_property
+    def unlearned(self) -> dict[str, set[tuple[float, ...]]]:
+        """For each line, the places with a run that did not learn."""
+        return {
+            name: {place for place, row in self._placed(rows) if did_not_learn(row)}
+            for name, rows in self._named.items()
+        }
 
     @cached_property
     def _lines(self) -> dict[str, dict[tuple[float, ...], dict[int, float]]]:
@@ -149,15 +162,11 @@ class RowQuestion:
         lines = self._lines.items()
         return {name: {x: seeds for (x,), seeds in own.items()} for name, own in lines if own}
 
-    def unlearned(self, name: str) -> list[float]:
-        """Where a curve includes a run that did not learn."""
-        rows, (column,) = self._named[name], (column_of(axis.setting) for axis in self.axes)
-        idle = {row[column] for row in rows if row.get("learned") is False}
-        return [x for (x,) in self._lines[name] if x in idle or None in idle]
-
     def _lead(self, *place: float) -> Lead | None:
         scores = {name: own.get(place, {}) for name, own in self._lines.items()}
-        return lead_of(scores, self.score, prod(len(axis.values) for axis in self.axes))
+        lead = lead_of(scores, self.score, prod(len(axis.values) for axis in self.axes))
+        idle = [name for name, places in self.unlearned.items() if place in places]
+        return lead and lead._replace(unlearned=idle)
 
     @property
     def cell_leads(self) -> dict[Place, Lead]:

@@ -25,7 +25,7 @@ from gmdash.studies.comparison_words import in_brief, seeds_of
 from gmdash.studies.leader_remarks import with_labels, without_features
 from gmdash.studies.leads import Lead, across, along, lead_of
 from gmdash.studies.sweep import NO_FEATURES, Groups, Place, Sweep
-from gmdash.studies.unlearned import remark
+from gmdash.studies.unlearned import remark, sign
 from gmdash.wording import counted, joined
 
 K = TypeVar("K")
@@ -256,7 +256,8 @@ class SweepScores:
             if all(run.key in results for run in runs) and not lacking(runs, results, score.name):
                 scores = {name: by_seed(own, results, score.name) for name, own in groups.items()}
                 if lead := lead_of(scores, score, self.points):
-                    found[at] = lead.after(
+                    idle = [name for name, own in groups.items() if sign(own, results)]
+                    found[at] = lead._replace(unlearned=idle).after(
                         among_groups(groups, self.outcomes), picks(len(groups), self.points)
                     )
         return found

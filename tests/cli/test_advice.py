@@ -71,3 +71,14 @@ def test_a_refusal_leaves_every_file_alone(gmdash, tmp_path, line, words):
     code, _, err = gmdash(line)
     assert (code, words in err) == (2, True)
     assert {path: path.read_bytes() for path in tmp_path.glob("*.csv")} == before
+
+
+def test_commands_say_when_runs_did_not_learn(gmdash, monkeypatch):
+    monkeypatch.setattr("gmdash.runs.task.learned", lambda values: False)
+    line = f"advise {OWN} --method gnnmim --seeds 2"
+    said = json.loads(gmdash(f"{line} --format json")[1])
+    assert "In 2 of 2 seeds it did not learn" in said["text"]
+    assert {row["not_learned"] for row in said["validation"]} == {2}
+    assert "2 runs did not learn" in gmdash(f"{line} --errors groups")[2]
+    bound = "bound --dataset synthetic --set nodes=120 --set epochs=3 --seeds 1 --workers 1"
+    assert "runs did not learn" in gmdash(bound)[2]

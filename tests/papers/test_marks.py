@@ -7,11 +7,14 @@ from gmdash.charts import tables as charts
 from gmdash.charts.checks import figures
 from gmdash.charts.past_runs import as_imported
 from gmdash.charts.pdf.page import pdf
+from gmdash.charts.rankings import mean_ranks
+from gmdash.charts.row_figures import row_figure
 from gmdash.datasets import DATASETS, Source
 from gmdash.methods import METHODS
 from gmdash.methods.ensemble import Ensemble
 from gmdash.papers import ferrini
 from gmdash.papers.critical_difference import CriticalDifference
+from gmdash.papers.export import ranking_rows
 from gmdash.papers.ferrini.claims import claims
 from gmdash.papers.four_checks import DENSE, SHIFT, Checks
 from gmdash.papers.protocol import Protocol
@@ -20,6 +23,7 @@ from gmdash.papers.row_tables import Pivot
 from gmdash.papers.table import runs_of
 from gmdash.runs.scoring import f1
 from gmdash.runs.task import Result
+from gmdash.studies.row_question import RowQuestion
 from gmdash.studies.unlearned import marks_mean
 from tests.papers import made_up
 from tests.printing import read_figure
@@ -123,12 +127,43 @@ def test_a_grids_pdf_explains_its_signs(tmp_path):
     assert "†" not in printed(lambda run: False)
 
 
-def test_a_claim_names_those_of_its_methods_that_did_not_learn():
+def test_a_claim_counts_the_runs_behind_it_that_did_not_learn():
     (claim,) = (own for own in claims() if own.published.startswith("GNNmim is competitive"))
     # Zero fill is in the claim's table, and no part of its comparisons.
     results = with_unlearned([claim.table], lambda run: run.method.name in ("gspn", "zero"))
-    assert claim.judged(results).row()["We measure"].endswith("† Some runs of GSPN did not learn.")
-    assert (
-        "†"
-        not in claim.judged(with_unlearned([claim.table], lambda run: False)).row()["We measure"]
+    said = claim.judged(results).row()["We measure"]
+    count = (
+        20 * 11 * len(next(c for (row, _), c in claim.table.cells.items() if row == "gspn").seeds)
     )
+    assert said.endswith(f"Of the runs behind it, {count:,} did not learn, all GSPN's.")
+    learned = with_unlearned([claim.table], lambda run: False)
+    assert "learn" not in claim.judged(learned).row()["We measure"]
+
+
+def test_rankings_mark_a_method_with_a_marked_cell():
+    table = ferrini.auc_grid(["air"], ["u-mcar", "s-mcar"], ["fp", "gspn"])
+    found = Rankings.of(
+        table, table.read(with_unlearned([table], lambda r: r.method.name == "gspn"))
+    )
+    assert mean_ranks(found)["data"][0]["y"] == ["Feature Propagation", "GSPN†"]
+    assert [row["not learned"] for row in ranking_rows(found, table)] == [False, True]
+
+
+def test_a_map_marks_the_cell_and_its_tooltip_the_contender():
+    settings = ["layers=1", "layers=2"]
+    made = made_up.rows(
+        lambda run: 0.5, methods=["fp", "mean"], rates=[0.2, 0.5], seeds=2, settings=settings
+    )
+    for row in made:
+        row["layers"] = 1 + ("layers=1" not in row["settings"])
+        row["learned"] = (row["method"], row["rate"], row["layers"]) != ("mean", 0.5, 1)
+    question = RowQuestion.of(made, ["rate", "layers"], f1)
+    cells = row_figure(question)["data"][0]
+    assert [[text.endswith("†") for text in line] for line in cells["text"]] == [
+        [False, True],
+        [False, False],
+    ]
+    assert [line.endswith("†") for line in cells["hovertext"][0][1].split("<br>")[2:]] == [
+        False,
+        True,
+    ]

@@ -111,7 +111,9 @@ def test_a_method_with_nothing_to_tune_is_in_the_order_and_has_no_gain():
     assert list(found.gains()) == ["fp"]
     text = found.answer()
     assert "Clearly, Feature Propagation passes Ensemble. Ensemble also trains on valid" in text
-    assert text.endswith("Ensemble has nothing to tune.")
+    assert tuned.scope(found.table).endswith("Ensemble has nothing to tune.")
+    absent = tuned_grid({"fp": (0.7, None), "ensemble": (0.8, None)})
+    assert absent.answer().endswith("Run computes them.")
 
 
 def test_the_figures_of_an_empty_atlas_claim_nothing(tmp_path):

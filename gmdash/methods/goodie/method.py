@@ -29,15 +29,15 @@ class Goodie(Architecture):
     departures = (
         "The authors choose α and λ for each dataset, λ from 0.0001 to 1. At their 1 for Cora the "
         "contrastive loss drowns the labels on most graphs here. Each run trains with λ = 0.01 at "
-        "a rate of 0.03, and without that loss at their rate, and keeps the network of lower log "
-        "loss on its validation nodes. α is theirs for Cora.",
+        "a learning rate of 0.03, and without that loss at their 0.005, and keeps the network of "
+        "lower log loss on its validation nodes. α is theirs for Cora.",
         "Their cheaper class-level loss is used above 1,000 nodes.",
         "A pseudo-label with one member or none is left out of the loss, where they divide by 0.",
     )
 
     hidden: int = published("hidden", 64)
     alpha: float = setting(
-        0.99, "α", "How far the labels spread.", gt=0, lt=1, search=(0.5, 0.8, 0.9)
+        0.99, "α", "How far the labels spread.", gt=0, lt=1, search=(0.5, 0.8, 0.9, 0.999)
     )
     contrast: float | None = setting(
         None,

@@ -133,7 +133,8 @@ def _view(
         with st.card("On validation nodes", caption="Means over seeds, with 95% intervals."):
             methods = {name: own.method.name for name, own in advice.named.items()}
             measure, scores = advice.score.title, advice.validation(results)
-            figure = charts.validation(scores, methods, measure, placeholder(running))
+            empty, idle = placeholder(running), advice.unlearned(results)
+            figure = charts.validation(scores, methods, measure, empty, idle)
             height = 90 + 26 * len(methods) if scores else 120
             chart("validation", figure, f"Validation {measure} of each model", height)
             if chosen:

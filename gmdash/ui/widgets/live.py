@@ -16,7 +16,7 @@ from gmdash.runs.scoring import Score, f1
 from gmdash.runs.task import Task
 from gmdash.runs.task_list import TaskList
 from gmdash.store.found import Found
-from gmdash.studies.unlearned import SIGN, unlearned_note, unlearned_runs
+from gmdash.studies.unlearned import SIGN, unlearned_note
 from gmdash.ui.navigation import PAGES
 from gmdash.ui.server import deciders, service
 from gmdash.ui.widgets.frame import explained, literal, store_trouble
@@ -175,7 +175,7 @@ def _bar(
             verify(client, results, lambda chosen: start(link, chosen, label, chosen))
         _recent(client, link)
 
-    idle = unlearned_runs(results.unlearned, results)
+    idle = results.unlearned
     notes = [
         literal(label),
         _device(client.engine),

@@ -2,14 +2,19 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp, softmax
 
+from gmdash.datasets import Source
+from gmdash.datasets.offline import Synthetic
 from gmdash.methods.goodie import Goodie
 from gmdash.methods.goodie import network as goodie
+from gmdash.runs.run import Run
+from gmdash.training.trainer import ignore
 from tests.methods.equations import (
     PROBLEM,
     X,
     array,
     close,
 )
+from tests.support import small_run
 
 
 def goodie_network(**settings):
@@ -56,3 +61,13 @@ def test_goodie_attention():
     network.attention.data.zero_()
     close(network.embed(inputs), branches.mean(axis=0))
     assert network.confidence[0] == pytest.approx(1 if 0 in PROBLEM.train else 1 / 3)
+
+
+def test_by_default_the_contrastive_loss_does_not_drown_the_labels():
+    def rows(**settings):
+        given = {"source": Source(Synthetic(nodes=1200)), "method": Goodie(epochs=300, **settings)}
+        return [Run.compute([small_run(seed=n, **given)], "cpu", ignore)[0] for n in range(3)]
+
+    picked, published = rows(), rows(contrast=1, lr=0.005)
+    assert all("contrast=" in row["tuned"] for row in picked)
+    assert all(a["f1"] > b["f1"] + 0.02 for a, b in zip(picked, published, strict=True))

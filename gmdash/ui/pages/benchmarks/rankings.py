@@ -13,6 +13,7 @@ from gmdash.papers.rankings import WITH_LABELS, Rankings
 from gmdash.papers.table import BenchmarkTable
 from gmdash.runs.rows import to_csv
 from gmdash.runs.task import Results
+from gmdash.studies.unlearned import SHORT_LEGEND
 from gmdash.ui.pages.benchmarks.auc import choose_grid, is_tuned
 from gmdash.ui.widgets import tables
 from gmdash.ui.widgets.chart import chart
@@ -48,7 +49,7 @@ def _view(table: BenchmarkTable, label: str, results: Results) -> None:
         has = literal(seeds_by_row(table))
         st.caption(f"The grid has {has}. A ranking uses the seeds that all of its methods share.")
     if is_tuned(table):
-        st.caption(tuned.SCOPE)
+        st.caption(literal(tuned.scope(table)))
     if first.methods[1:]:
         _charts(first)
     for found in others:
@@ -67,7 +68,7 @@ def _with_labels(found: Rankings, plain: Rankings, leads: Mapping[str, Estimate]
     with st.card(WITH_LABELS, caption=caption, key="with-labels"):
         rows = [
             {
-                "Method": titled(name),
+                "Method": found.label(name),
                 f"Mean rank of {len(places)}": f"{places[name].mean:.1f}",
                 f"Mean {found.measure}": scores[name].text(),
                 f"Lead over {best}": f"{own.text('+')} ({counted(own.count, 'seed')})"
@@ -81,6 +82,8 @@ def _with_labels(found: Rankings, plain: Rankings, leads: Mapping[str, Estimate]
 
 def _charts(found: Rankings) -> None:
     height = 70 + 22 * len(found.methods)
+    if found.unlearned:
+        st.caption(f"{SHORT_LEGEND}, in a cell that the grid marks.")
     with st.grid(2, min_column_width=400):
         with st.card("Mean rank", caption=f"Over {found.scope}, with 95% intervals over seeds."):
             chart("ranks", charts.mean_ranks(found), "Mean rank of each method", height)

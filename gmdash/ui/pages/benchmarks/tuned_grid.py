@@ -7,9 +7,10 @@ from gmdash.papers import ties
 from gmdash.papers.claims import THE_MARGIN, difference
 from gmdash.papers.labels import seeds_by_row
 from gmdash.papers.table import BenchmarkTable
-from gmdash.papers.tuned import SCOPE, TunedGrid
+from gmdash.papers.tuned import TunedGrid, scope
 from gmdash.runs.task import Results
 from gmdash.studies.tuning import TuningStudy
+from gmdash.studies.unlearned import LEGEND
 from gmdash.ui.pages.benchmarks import cell as marked_cell
 from gmdash.ui.widgets import tables
 from gmdash.ui.widgets.decide import Offer, answer_beside
@@ -29,7 +30,8 @@ def view(link: Link, table: BenchmarkTable, marked: Place, label: str, results: 
     found = TunedGrid(table, results)
     offer = Offer("tuning", list(ties.of_tuning(found)))
     answer_beside(offer, found.answer(still_open=not offer.said) + offer.said)
-    st.caption(f"{SCOPE} Cells are over {literal(seeds_by_row(table))}. Click one for its choices.")
+    how = scope(table)
+    st.caption(literal(f"{how} Cells are over {seeds_by_row(table)}. Click one for its choices."))
     sides = {"tuned": (table, found.tuned), "default": (found.default_table, found.default)}
     with st.grid(2, min_column_width=560):
         for name, (own, entries) in sides.items():
@@ -39,7 +41,10 @@ def view(link: Link, table: BenchmarkTable, marked: Place, label: str, results: 
         if rows := found.rows():
             with st.card("What tuning gains", caption=GAINS, key="gains"):
                 text_table(rows, "Default beside tuned")
-                table_for_a_paper("tuning-gains", f"What tuning gains. {GAINS} {SCOPE}", found.rows)
+                key = f" {LEGEND}" * any(any(own.unlearned) for own in found.gains().values())
+                table_for_a_paper(
+                    "tuning-gains", f"What tuning gains. {GAINS} {how}{key}", found.rows
+                )
     tables.meanings(table)
     tables.downloads("tuned", [table, found.default_table], results)
 
@@ -52,7 +57,9 @@ def _cell(link: Link, label: str, found: TunedGrid, marked: Place, results: Resu
         else:
             seeds, origin = counted(len(cell.seeds), "seed"), marked_cell.ORIGINS[entry.origin]
             st.markdown(f"**{entry.estimate.text()}** over {seeds}, from {origin}.")
-            if default := found.default.get(marked):
+            if not cell.runs[0].tuning:
+                st.markdown("This method has nothing to tune.")
+            elif default := found.default.get(marked):
                 change = difference([(entry, default)]).text("+")
                 st.markdown(f"That is {change} against its defaults, with a 95% interval.")
             if choices := TuningStudy.of({cell.method.title: cell.runs}, "").choices(results):

@@ -18,7 +18,7 @@ from gmdash.charts.training import imputer_curves, loss_curves, validation_curve
 from gmdash.methods.egs import Egs
 from gmdash.methods.label_prop import LabelPropagation
 from gmdash.papers.overlay import place
-from gmdash.papers.table import BenchmarkTable
+from gmdash.papers.table import BenchmarkTable, run_list
 from gmdash.runs.overrides import typed
 from gmdash.runs.task import Curves, Results
 from gmdash.studies.information_loss import CORA, bound_to_show, caveat, estimated_change
@@ -153,7 +153,7 @@ def training(sweep: Sweep, places: Mapping[TrainingChart, Any], running: bool) -
 def benchmark_grid(sweep: Sweep) -> Shown:
     """Without the rows that have nothing to show."""
     whole, own, differences = place(sweep)
-    entries = whole.read(service.client().results(whole.runs))
+    entries = whole.read(service.client().results(run_list(whole)))
     rows = {row for row, _ in (*entries, *own)}
     table = BenchmarkTable(
         whole.title, {at: cell for at, cell in whole.cells.items() if at[0] in rows}
