@@ -174,18 +174,18 @@ def shortfalls() -> Rows:
 
 
 def skip_weights() -> Rows:
-    """gnnmim on resgcn, as in `baselines` on tadpole, with and without a node's own weights."""
-    parts = ["tadpole"], ["u-mcar", "fd-mnar"], ["gnnmim"], [0.5], ["resgcn"]
-    runs, build = Grid(*parts, seeds=3, first_seed=1000).runs(), residual.Block
+    """gnnmim on resgcn, as in `baselines`, without a node's own weights."""
+    build = residual.Block
 
     def without_skip(convolution: Any, skip: Any, *norm: Any) -> Any:
         return build(convolution, lambda h: 0, *norm)  # type: ignore[arg-type]
 
-    rows = []
-    for name, block in (("with", build), ("without", without_skip)):
-        with patch.object(residual, "Block", block):
-            rows.append({"skip weights": name, "f1": fmean(map(f1_of, runs))})
-    return rows
+    def score(graph: str) -> float:
+        parts = [graph], ["u-mcar", "fd-mnar"], ["gnnmim"], [0.5], ["resgcn"]
+        return fmean(map(f1_of, Grid(*parts, seeds=3, first_seed=1000).runs()))
+
+    with patch.object(residual, "Block", without_skip):
+        return [{"graph": own, "f1": score(own)} for own in ("synthetic-published", "tadpole")]
 
 
 def _score_and_seconds(run: Run) -> tuple[float, float]:
