@@ -14,27 +14,27 @@ GRID = {
     "label-prop": 20,
     "fp": 20,
     "pcfi": 20,
-    "gcnmf": 5,
-    "goodie": 5,
-    "fairac": 5,
-    "gspn": 5,
+    "gcnmf": 10,
+    "goodie": 10,
+    "fairac": 10,
+    "gspn": 20,
     "graph-trees": 5,
     "trees": 5,
     "mice": 5,
     "correct-smooth": 5,
-    "ensemble": 5,
+    "ensemble": 10,
 }
 
 # The EGS table, on Cora, CiteSeer, PubMed, Photo and Computers.
 EGS = {
-    "egs": (3, 3, 3, 3, 3),
+    "egs": (5, 5, 3, 3, 3),
     "fp": (3, 3, 3, 3, 3),
     "pcfi": (3, 3, 3, 3, 3),
     "pagnn": (3, 3, 3, 3, 3),
     "zero": (3, 3, 3, 3, 3),
     "gcnmf": (3, 3, 0, 0, 0),
     "d2pt": (3, 3, 0, 0, 0),
-    "tdar": (3, 3, 0, 0, 0),
+    "tdar": (5, 5, 0, 0, 0),
 }
 EGS_EXTREMES, EGS_ABLATIONS = 10, 10
 
