@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmdash.analysis.intervals import Estimate, estimate
-from gmdash.wording import joined
+from gmdash.wording import counted, joined
 
 BySeed = Mapping[int, float]
 
@@ -32,12 +32,15 @@ def gain(first: BySeed, second: BySeed, score: Directed) -> Estimate | None:
     return paired(first, second) if score.sign > 0 else paired(second, first)
 
 
+def _shared(scores: Mapping[str, BySeed]) -> list[int]:
+    return sorted(set.intersection(*map(set, scores.values()))) if scores else []
+
+
 def ranking(scores: Mapping[str, BySeed], sign: int = 1) -> list[str]:
     """Best first, on the seeds that all methods have; empty if they share none."""
-    shared = set.intersection(*(set(seeds) for seeds in scores.values())) if scores else set()
-    if not shared:
+    if not (shared := _shared(scores)):
         return []
-    return sorted(scores, key=lambda name: -sign * sum(scores[name][s] for s in sorted(shared)))
+    return sorted(scores, key=lambda name: -sign * sum(scores[name][s] for s in shared))
 
 
 def areas(curve: Mapping[float, BySeed], values: Sequence[float]) -> dict[int, float]:
@@ -92,7 +95,10 @@ def verdict(scores: Mapping[str, BySeed], score: Directed, measure: str = "") ->
     if not ahead:
         return "the methods have no finished seed in common yet."
     best, *close = ahead
-    level = f"{measure or score.title} {estimate(scores[best].values()).mean:.3f}"
+    shared = _shared(scores)
+    level = f"{measure or score.title} {estimate(scores[best][s] for s in shared).mean:.3f}"
+    if len(shared) < len(scores[best]):
+        level += f" on the {counted(len(shared), 'seed')} that all have"
     if len(scores) == 1:
         return f"{best} scores {level}."
     leads = {n: lead for n in close + behind if (lead := gain(scores[best], scores[n], score))}
@@ -105,4 +111,4 @@ def verdict(scores: Mapping[str, BySeed], score: Directed, measure: str = "") ->
         return f"{best} clearly leads with {level}, which is {gap}."
     if close == tied:
         return f"{joined([best, *tied])} tie at {level}."
-    return f"{best} ({level}) is level with {joined(close)}: there is no clear difference."
+    return f"there is no clear difference between {best} ({level}) and {joined(close, 'or')}."

@@ -24,7 +24,8 @@ LOOKS = {
 
 
 def _rows(claims: Sequence[Judged]) -> list[tuple[Verdict, Measurement]]:
-    return [(own.finding.verdict, row) for own in claims for row in own.finding.comparisons]
+    findings = (own.finding for own in claims)
+    return [(row.verdict or own.verdict, row) for own in findings for row in own.comparisons]
 
 
 def height(claims: Sequence[Judged]) -> int:
@@ -59,7 +60,7 @@ def _published(index: int, low: float, high: float) -> Span:
 
 
 def forest(claims: Sequence[Judged]) -> Figure:
-    """Of claims that share an axis. Their verdicts give the intervals' colours."""
+    """Of claims that share an axis. An interval's verdict, or else its claim's, colours it."""
     rows, claim = _rows(claims), claims[0].claim
     traces = [
         intervals(verdict, spans, *look)

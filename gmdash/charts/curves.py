@@ -25,6 +25,16 @@ LETTER = 1 / 38  # the share of an axis that a letter of a tick takes on a phone
 
 Points = Mapping[float, Estimate]
 
+_RING: Trace = {
+    "type": "scatter",
+    "name": "A run did not learn",
+    "x": [None],
+    "y": [None],
+    "mode": "markers",
+    "marker": {"symbol": "circle-open", "size": 15, "color": style.NEUTRAL},
+    "hovertemplate": f"{SIGN} a run did not learn<extra></extra>",
+}
+
 
 def legend_label(name: str) -> str:
     """Broken to fit a legend on a phone."""
@@ -134,6 +144,7 @@ def curve_chart(
     for line in lines:
         places = [(at, line.points[at].mean) for at in line.unlearned if at in line.points]
         traces += [own | {"legendgroup": line.label} for own in unlearned_marks(places)]
+    traces += unlearned_key(traces)
     if x and x.get("type") == "log":
         zero = x["tickvals"][0]
         traces = [own | {"x": [zero if at == 0 else at for at in own["x"]]} for own in traces]
@@ -159,16 +170,13 @@ def _reference(name: str, points: Points, colour: str) -> Trace:
 
 def unlearned_marks(places: Sequence[tuple[float, float | str]]) -> list[Trace]:
     """Rings around the means that include a run that did not learn. No trace if there is none."""
-    marks: Trace = {
-        "type": "scatter",
-        "x": [x for x, _ in places],
-        "y": [y for _, y in places],
-        "mode": "markers",
-        "marker": {"symbol": "circle-open", "size": 15, "color": style.NEUTRAL},
-        "showlegend": False,
-        "hovertemplate": f"{SIGN} a run did not learn<extra></extra>",
-    }
-    return [style.in_print(marks, "A run did not learn")] * bool(places)
+    marks = _RING | {"x": [x for x, _ in places], "y": [y for _, y in places], "showlegend": False}
+    return [style.in_print(marks, _RING["name"])] * bool(places)
+
+
+def unlearned_key(traces: Sequence[Trace]) -> list[Trace]:
+    """The legend's one entry for all rings among them."""
+    return [dict(_RING)] * any(own.get("name") == _RING["name"] for own in traces)
 
 
 def _unlearned(scores: SweepScores, name: str) -> list[float]:

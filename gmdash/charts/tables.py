@@ -3,17 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import fmean
 from typing import Any
 
 from gmdash.analysis.intervals import Estimate
 from gmdash.charts import style
-from gmdash.charts.curves import Line, Points, method_lines, ringed, unlearned_marks
+from gmdash.charts.curves import Line, Points, method_lines, ringed, unlearned_key, unlearned_marks
 from gmdash.charts.names import column_head
 from gmdash.charts.style import Figure, Trace
 from gmdash.papers.export import printed
 from gmdash.papers.ferrini import NO_SHIFT
 from gmdash.papers.labels import titled
+from gmdash.papers.score_table import LABELS_LEGEND, LABELS_SIGN
 from gmdash.papers.table import ATLAS, BenchmarkTable, Cell, Column, Entry
 from gmdash.runs.scoring import Score
 from gmdash.runs.task import Results
@@ -29,7 +31,11 @@ LIGHTER_IS_BETTER = [[0, "#233a63"], [0.45, "#2f7f95"], [0.75, "#8cc7a8"], [1, "
 AROUND_ZERO = [[0, "#c2571a"], [0.5, "#f1f1ee"], [1, "#1f6fbf"]]
 MARK = "#e4003a"
 LOCAL_SIGN = "•"
-_KEY = {SIGN: SHORT_LEGEND, LOCAL_SIGN: f"{LOCAL_SIGN} includes runs that are not the atlas's"}
+_KEY = {
+    LABELS_SIGN: LABELS_LEGEND,
+    SIGN: SHORT_LEGEND,
+    LOCAL_SIGN: f"{LOCAL_SIGN} includes runs that are not the atlas's",
+}
 
 
 def heatmap(
@@ -39,6 +45,7 @@ def heatmap(
     scale: Any = LIGHTER_IS_BETTER,
     marked: Collection[Place] = (),
     absent: Collection[Place] = (),
+    with_labels: Collection[str] = (),
 ) -> Figure:
     """A cell has a shade from 0 to 1, a text and a tooltip. A click reports its place."""
 
@@ -73,9 +80,11 @@ def heatmap(
     heads = [column_head(label) for _, label in columns]
     x = _labelled(["<br>".join(map(style.plain, lines)) for lines in heads])
     x |= {"side": "top", "tickfont": {"size": 10}, "tickangle": 0}
-    longest = max(len(line) for lines in heads for line in lines)
-    more, width = 13 * (max(map(len, heads)) - 1), math.ceil(4.6 * longest)
-    if longest > UPRIGHT_HEAD:
+    letters = [max(map(len, lines)) for lines in heads]
+    # A long head can reach into the column of a shorter neighbour.
+    widest = max(map(fmean, pairwise([letters[0], *letters, letters[-1]])))
+    more, width = 13 * (max(map(len, heads)) - 1), math.ceil(4.8 * widest)
+    if (longest := max(letters)) > UPRIGHT_HEAD:
         more, width, x["tickangle"] = 5 * longest - 10, 0, -90
     width = max(width, 6 + 6 * max([3, *(len(text) for _, text, _ in cells.values())]))
     titles = [
@@ -97,10 +106,12 @@ def heatmap(
         left, top = columns.index(at) - 0.5, rows.index(row) - 0.5
         box = {"x0": left, "x1": left + 1, "y0": top, "y1": top + 1}
         shapes.append({"type": "rect", **box, "line": {"color": MARK, "width": 2}})
-    y = _rows(rows) | {"range": [len(rows) - 0.45, -0.55], "tickfont": {"size": 12}}
+    names = [style.plain(titled(row)) + LABELS_SIGN * (row in with_labels) for row in rows]
+    y = _labelled(names) | {"range": [len(rows) - 0.45, -0.55], "tickfont": {"size": 12}}
     signs = {sign for _, text, _ in cells.values() for sign in text}
+    signs |= {LABELS_SIGN for _ in with_labels}
     meta = {
-        "minWidth": 10 + 6 * max(map(len, y["ticktext"])) + width * len(columns),
+        "minWidth": 10 + 6 * max(map(len, names)) + width * len(columns),
         "key": "; ".join(words for sign, words in _KEY.items() if sign in signs),  # for a PDF
     }
     margin = {"l": 4, "r": 4, "t": more + (44 if titles else 22), "b": 4}
@@ -160,7 +171,10 @@ def scores(table: BenchmarkTable, entries: Entries, marked: Collection[Place] = 
         for at, entry in entries.items()
     }
     absent = table.cells.keys() - entries.keys()
-    figure = heatmap(table.rows, table.columns, cells, marked=marked, absent=absent)
+    labelled = {row for (row, _), cell in table.cells.items() if cell.method.takes_labels}
+    figure = heatmap(
+        table.rows, table.columns, cells, marked=marked, absent=absent, with_labels=labelled
+    )
     for shape in figure["layout"]["shapes"]:
         shape |= {"name": style.CHOSEN} if shape["type"] == "rect" else {}
     return figure
@@ -231,4 +245,5 @@ def shift_dots(table: BenchmarkTable, entries: Entries, dataset: str) -> Figure:
         )
     x = style.score_axis(f"Test {table.score.title}", table.score.span)
     y = _rows(rows) | {"range": [len(rows) - 0.5, -0.5], "showgrid": True}
-    return style.figure([*traces, *unlearned_marks(idle)], x, y, "Not computed")
+    rings = unlearned_marks(idle)
+    return style.figure([*traces, *rings, *unlearned_key(rings)], x, y, "Not computed")

@@ -78,7 +78,7 @@ def bound(
         limit, changes = bound_for(source), estimated_change(runs, results)
         words = summary(source.title, limit, changes), caveat(limit, changes)
         rows = bound_rows(sweep, results)
-    print(*filter(None, [*words, unlearned_note(runs, results)]), file=sys.stderr)
+    print(*filter(None, [*words, unlearned_note(runs, results, signed=False)]), file=sys.stderr)
     if form is Format.latex:
         print_floats(bound_floats(rows, runs))
     else:

@@ -15,8 +15,8 @@ from gmdash.edges import Edges
 from gmdash.engine.blocking import load
 from gmdash.methods import BACKBONES, METHODS
 from gmdash.missingness import MECHANISMS
-from gmdash.parts import Registry, Settings, declared, picks_of
-from gmdash.runs.overrides import Overrides, described, shown, text
+from gmdash.parts import Registry, Settings
+from gmdash.runs.overrides import Overrides, described, searched, shown
 from gmdash.runs.presets import PRESETS
 from gmdash.training import Training
 
@@ -47,11 +47,8 @@ def list_parts(plugin: options.PluginOption = None) -> None:
 
 def _print_settings(owner: type[Settings], indent: int) -> None:
     for name, field in owner.model_fields.items():
-        own, about = field.default, described(field)
+        own, about = field.default, described(field) + searched(owner, name, "--tune")
         default = cell(own) if isinstance(own, float) else shown(field, own)
-        if values := declared(owner, "search").get(name):
-            values = dict.fromkeys([*picks_of(field), *values])
-            about += f" --tune tries {', '.join(map(text, values))}."
         print(f"{'':{indent}}--set {f'{owner.qualify(name)}={default}':<27} {about}")
 
 

@@ -19,6 +19,7 @@ from gmdash.studies import comparison_words as words
 from gmdash.studies.comparison import Outcome, wait
 from gmdash.studies.comparison_request import Request
 from gmdash.studies.gap_notes import maskings
+from gmdash.studies.tuning import untuned_note
 
 Names = list[str] | None
 Rates = list[float] | None
@@ -101,6 +102,9 @@ def compare(
     request = Request(grid, other, method_set or (), against_set or (), plain_mean)
     rule = Rule.between(seeds, max_seeds, margin=margin, claim=claim, among=among)
     comparison = request.comparison(score_named(score), rule, validation)
+    for side, trials in zip(comparison.sides, (grid.tune, against_tune or grid.tune), strict=True):
+        if note := untuned_note(side.runs, trials):
+            print(note, file=sys.stderr)
     (outcome,) = wait([comparison], device, workers, fresh, scheduler, _tell)
     if outcome.unscored:
         raise InputError(words.obstacle(outcome))

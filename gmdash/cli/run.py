@@ -34,6 +34,7 @@ from gmdash.studies.gap_notes import maskings
 from gmdash.studies.hurt.tables import Workers, contenders_of
 from gmdash.studies.row_question import RowQuestion, pick_axes
 from gmdash.studies.standings import fairness_note
+from gmdash.studies.tuning import untuned_note
 from gmdash.studies.unlearned import unlearned_note
 
 Names = list[str] | None
@@ -99,13 +100,14 @@ def run(
 ) -> None:
     """Train and score methods. Repeated options form a grid."""
     added = options.add_plugins(plugin)
-    runs = grid_of(
+    grid = grid_of(
         datasets=[*(dataset or ()), *filter(None, [own])] or ["synthetic"],
         mechanisms=mechanism or ["u-mcar"],
         methods=method or ["gnnmim", *added],
         rates=rate or (),
         seeds=seeds,
-    ).runs()
+    )
+    runs = grid.runs()
     measure = score_named(score or f1.name)
     pick_axes([RATE, *varied_axes(runs)], axis or ())  # a mistake is reported before the work
     files = PaperFiles(figure, ranks, protocol, bibtex, figure_width)
@@ -120,7 +122,8 @@ def run(
     rows = varied_rows(runs, results)
     question = RowQuestion.of(rows, axis or (), measure)
     question = question if axis else question.or_map()
-    for note in filter(None, [fairness_note(runs, results), unlearned_note(runs, results)]):
+    idle = unlearned_note(runs, results, signed=False)
+    for note in filter(None, [untuned_note(runs, grid.tune), fairness_note(runs, results), idle]):
         print(note, file=sys.stderr)
     if form is Format.table:
         _print_for_reading(rows, measure)

@@ -16,6 +16,7 @@ from gmdash.papers.rule import (
     LOOKS,
     NO_DIFFERENCE,
     OPEN,
+    Condition,
     Difference,
     Ruling,
     Verdict,
@@ -51,10 +52,14 @@ class Measurement(NamedTuple):
     label: str
     measured: Estimate
     published: tuple[float, float] | None = None  # the paper's figure, or the range of them
+    verdict: Verdict | None = None  # on its part of the claim, if that is judged part by part
 
     @classmethod
     def of(cls, found: Difference, published: tuple[float, float] | None = None) -> "Measurement":
         return cls(found.label, in_points(found.size), published)
+
+    def judged(self, conditions: Mapping[Verdict, Condition]) -> "Measurement":
+        return self._replace(verdict=next((v for v, own in conditions.items() if own.met), OPEN))
 
     @property
     def text(self) -> str:
@@ -156,7 +161,8 @@ class Judged(NamedTuple):
         if verdict != OPEN:
             return ""
         if needed:
-            return f"about {needed:,} seeds would decide it"
+            late = ", which is past the last look" * (needed > LOOKS[-1])
+            return f"about {needed:,} seeds would decide it{late}"
         if min(row.measured.count for row in self.finding.comparisons) < 2:
             return "one seed cannot say how many it would take"
         return f"it would take over {SEED_LIMIT:,} seeds"

@@ -17,7 +17,7 @@ from gmdash.errors import InputError
 from gmdash.papers.labels import titled
 from gmdash.papers.rankings import Rankings
 from gmdash.papers.row_tables import Pivot
-from gmdash.papers.score_table import LABELS_SIGN
+from gmdash.papers.score_table import LABELS_LEGEND, LABELS_SIGN
 from gmdash.runs.grouping import Row
 from gmdash.runs.scoring import Score
 from gmdash.studies.caveats import caveats
@@ -124,7 +124,7 @@ class CriticalDifference:
     @property
     def notes(self) -> list[str]:
         """What the diagram must carry along."""
-        labels = [f"{LABELS_SIGN} takes the training labels as input"] * bool(self.with_labels)
+        labels = [LABELS_LEGEND] * bool(self.with_labels)
         idle = [SHORT_LEGEND] * bool(self.unlearned)
         return [*[DEPENDENT] * (self.graphs < self.columns), *labels, *idle, *self.caveats]
 

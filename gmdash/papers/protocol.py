@@ -211,7 +211,10 @@ class Protocol:
 
     @property
     def _who_is_tuned(self) -> str:
-        return "some methods" if UNTUNED in self._settings["tune"] else "each method"
+        if UNTUNED not in self._settings["tune"]:
+            return "each method"
+        tuned = (row["method"] for row, own in self._kinds if own.get("tune", UNTUNED) != UNTUNED)
+        return _few(list(map(METHODS.title, dict.fromkeys(tuned))), "method")
 
     def _cited(self, registry: Registry[Any], column: str = "", last: str = "and") -> Pieces:
         """A list of the parts. Neighbours with the same references share them."""

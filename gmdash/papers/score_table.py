@@ -13,6 +13,7 @@ from gmdash.studies.unlearned import SHORT_LEGEND, SIGN
 from gmdash.wording import joined
 
 LABELS_SIGN = "*"
+LABELS_LEGEND = f"{LABELS_SIGN} takes the training labels as input"
 ABSENT = "–"
 UNDERLINED = (
     "underlined is not clearly behind it (95% interval of the difference, paired by seed, not "
@@ -83,7 +84,7 @@ class ScoreTable(NamedTuple):
         said += [f"Lower is better for {joined(lower)}."] * bool(lower)
         if any(number.bold for number in numbers):
             said.append(f"Bold is the best of its {line}; {UNDERLINED if intervals else ONE_SEED}.")
-        said += [f"{LABELS_SIGN} takes the training labels as input."] * any(self.rows.values())
+        said += [f"{LABELS_LEGEND}."] * any(self.rows.values())
         if any(number.sign for number in numbers):
             said.append(f"{SHORT_LEGEND}: {MEANING}.")
         if len(numbers) < len(self.rows) * len(found):

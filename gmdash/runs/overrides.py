@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 
 from gmdash.edges import Edges
 from gmdash.errors import InputError
-from gmdash.parts import AUTO, Settings, picks_of
+from gmdash.parts import AUTO, Settings, declared, picks_of
 from gmdash.runs.presets import Preset
 
 S = TypeVar("S", bound=Settings)
@@ -127,6 +127,14 @@ def described(field: FieldInfo) -> str:
     picks = ", ".join(map(typed, picks_of(field)))
     how = f" With {AUTO}, each run picks among {picks} on its validation nodes." if picks else ""
     return f"{field.description or ''}{how}"
+
+
+def searched(owner: type[Settings], name: str, tuning: str) -> str:
+    """To follow a setting's help. `tuning` is what the reader calls that."""
+    if not (values := declared(owner, "search").get(name)):
+        return ""
+    tried = dict.fromkeys([*picks_of(owner.model_fields[name]), *values])
+    return f" {tuning} tries {', '.join(map(text, tried))}."
 
 
 def shown(field: FieldInfo, value: Any) -> str:

@@ -61,7 +61,8 @@ def contender(method: Method, backbone: Backbone, balanced: bool) -> Contender:
 
 
 def _without_edges(own: Contender) -> bool:
-    return own.method.name in WITHOUT_EDGES and isinstance(own.backbone, Mlp)
+    baseline = own.method.name in WITHOUT_EDGES and isinstance(own.backbone, Mlp)
+    return baseline or not own.method.reads_edges
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def without_features(leader: str, ours: BySeed, propagation: BySeed, score: Scor
         return ""
     if gap.mean < 0 and (gap.excludes_zero or gap.margin is None):
         return ""
-    how = "does clearly better than" if gap.excludes_zero else "is level with"
+    how = "does clearly better than" if gap.excludes_zero else "cannot be told from"
     if gap.margin is None:
         how = "does on this seed at least as well as"
     level = fmean(propagation.values())

@@ -146,7 +146,8 @@ class Recommendation:
         The best of many leads by luck too, so each seed compares those that the others pick.
         """
         with_edges, without = self._rivals
-        if not (with_edges and without) or len(self.validation[self.name]) < 2:
+        comparable = any(self.contenders[name].method.reads_values for name in with_edges)
+        if not (comparable and without) or len(self.validation[self.name]) < 2:
             return None
         if self._on_edges != "undecided":
             return self._on_edges == "better"

@@ -155,6 +155,8 @@ def _difference(row: Standing, rows: Sequence[Standing]) -> str:
         better = row.score.higher_is_better
         alone = gaps and all(gap and is_clear(gap) and (gap.mean < 0) == better for gap in gaps)
         alone = alone and all(o.decided.startswith("worse") for o in rows if o.decided)
+        if any(gap and row.score.sign * gap.mean > 0 for gap in gaps):
+            return "best that validation picks"
         return "clear leader" if alone else "best mean" if gaps else "–"
     if row.difference is None:
         return "–"
@@ -176,7 +178,7 @@ def judgement(
     chosen = finalists(methods, validation, chooser(score))
     scores = {name: test[name] for name in chosen if test[name]}
     text = verdict(scores, score)
-    others = {method for name, method in methods.items() if name not in chosen}
+    others = {method for name, method in methods.items() if name not in chosen and validation[name]}
     if picked := [name for name in scores if methods[name] in others]:
         text += f" Among the settings of one method, validation nodes pick {joined(picked)}."
     return text

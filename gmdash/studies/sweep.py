@@ -277,7 +277,7 @@ class Sweep:
         said = [self.source.title, *gaps, names, *self.network_label, *self.settings]
         for axis in self.axes * (self.axes != [RATE]):
             low, *_, high = self.values_on(axis) * 2
-            said.append(f"{axis.name} from {low:g} to {high:g}")
+            said += [f"{axis.name} from {low:g} to {high:g}"] * (low != high)
         return " · ".join(said + [f"by {self.score.title}"] * (self.score != f1))
 
     @property

@@ -1,7 +1,7 @@
 """What tuning found at one point, and what it gained over the defaults."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -18,7 +18,7 @@ from gmdash.runs.task import Curves, Results
 from gmdash.studies.close_leads import last_look, unclear_pair
 from gmdash.studies.comparison import Comparison, Outcome
 from gmdash.studies.unlearned import sign
-from gmdash.tuning import UNTUNED, Candidate
+from gmdash.tuning import UNTUNED, Candidate, Tuning
 from gmdash.tuning.search import TRIALS
 from gmdash.tuning.space import most_trials
 from gmdash.wording import joined
@@ -143,3 +143,11 @@ def _trials(run: Run, results: Results, curves: Mapping[str, Curves]) -> tuple[i
 def _chosen(run: Run, results: Results) -> dict[str, str]:
     found = results[run.key].values.get("tuned", "") if run.key in results else ""
     return {name: typed(value) for name, _, value in (a.partition("=") for a in assigned(found))}
+
+
+def untuned_note(runs: Sequence[Run], trials: Iterable[int]) -> str:
+    """Names the methods that none of these budgets changed, if there is one to search with."""
+    tuned = {run.method.title for run in runs if run.tuning}
+    fixed = [title for title in dict.fromkeys(r.method.title for r in runs) if title not in tuned]
+    said = f"{joined(fixed)} {'have' if fixed[1:] else 'has'} nothing left to tune."
+    return said * bool(fixed and any(map(Tuning, trials)))

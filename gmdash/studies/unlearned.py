@@ -34,16 +34,16 @@ def unlearned_runs(tasks: Iterable[Task], results: Results) -> list[Run]:
     return [task for task, own in ended if own and own.learned is False and isinstance(task, Run)]
 
 
-def unlearned_note(tasks: Iterable[Task], results: Results) -> str:
-    """Empty if all learned."""
+def unlearned_note(tasks: Iterable[Task], results: Results, signed: bool = True) -> str:
+    """Empty if all learned. With `signed`, it also explains the sign."""
     runs, rates = unlearned_runs(tasks, results), defaultdict(set)
     for run in runs:
         rates[run.method.title].add(run.gaps.rate)
     named = [f"{name} at μ = {_span(own)}" for name, own in rates.items()]
     if rest := len(named[MOST_NAMED:]):
         named[MOST_NAMED:] = [counted(rest, "more method")]
-    said = f"{counted(len(runs), 'run')} did not learn ({SIGN}), being {MEANING}: {joined(named)}."
-    return said * bool(runs)
+    said = f"{counted(len(runs), 'run')} did not learn" + f" ({SIGN})" * signed
+    return f"{said}, being {MEANING}: {joined(named)}." * bool(runs)
 
 
 def _span(rates: set[float]) -> str:
@@ -53,6 +53,6 @@ def _span(rates: set[float]) -> str:
 def marks_mean(count: int, rates: int, seeds: int) -> bool:
     """Whether so many runs that did not learn mark a score over these rates and seeds.
 
-    Most curves have such a run at their far end, so an AUC takes one for each rate and five seeds.
+    Most curves have such a run at their far end, so an AUC takes a fifth of its runs.
     """
-    return count >= (rates * max(1, seeds / 5) if rates > 1 else 1)
+    return count >= (rates * seeds / 5 if rates > 1 else 1)

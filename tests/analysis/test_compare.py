@@ -35,17 +35,24 @@ def test_auc_divides_by_the_range_and_needs_whole_curves():
     ("scores", "expected"),
     [
         ({"a": seeds(0.5, 0.7, 0.9), "b": seeds(0.52, 0.72, 0.921)}, "b clearly leads"),
-        ({"a": seeds(0.6, 0.7, 0.9), "b": seeds(0.7, 0.72, 0.7)}, "is level with b:"),
+        (
+            {"a": seeds(0.6, 0.7, 0.9), "b": seeds(0.7, 0.72, 0.7)},
+            "no clear difference between a (macro-F1 0.733) and b.",
+        ),
         (
             {"a": seeds(0.8, 0.8, 0.8), "b": seeds(0.79, 0.79, 0.79), "c": seeds(0.9, 0.5, 0.8)},
-            "a (macro-F1 0.800) is level with c:",
+            "between a (macro-F1 0.800) and c.",
         ),
         ({"a": seeds(0.9), "b": seeds(0.1)}, "one seed cannot show"),
         ({"a": seeds(0.6, 0.7), "b": seeds(0.6, 0.7)}, "a and b tie"),
         (dict.fromkeys("abc", seeds(0.6, 0.7)), "a, b and c tie at macro-F1 0.650."),
         ({"a": seeds(0.6, 0.7), "b": seeds(0.6001, 0.7001)}, "b and a tie"),
         ({"a": seeds(0.9), "b": seeds(0.9), "c": seeds(0.1)}, "0.900, is from a and b."),
-        ({"a": seeds(0.6, 0.7), "b": seeds(0.6, 0.7), "c": seeds(0.7, 0.5)}, "level with b and c"),
+        ({"a": seeds(0.6, 0.7), "b": seeds(0.6, 0.7), "c": seeds(0.7, 0.5)}, ") and b or c."),
+        (
+            {"a": seeds(0.9, 0.5, 0.4), "b": seeds(0.8)},
+            "macro-F1 0.900 on the 1 seed that all have, is from a.",
+        ),
         ({"a": seeds(0.6, 0.7)}, "a scores macro-F1 0.650"),
         ({"a": seeds(0.5, 0.6, 1, 1), "b": seeds(0.6, 0.7)}, "b clearly leads"),
         ({"a": {0: 0.5}, "b": {1: 0.6}}, "no finished seed in common"),

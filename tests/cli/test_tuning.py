@@ -43,3 +43,11 @@ def test_the_api_takes_it_too(home):
     (tuned,) = api.run(tune=2, settings=small, **asked).to_dict("records")
     chosen = dict(own.split("=") for own in tuned["tuned"].split())
     assert api.run(settings=small | chosen, **asked)["log_loss"][0] == tuned["log_loss"]
+
+
+def test_a_method_with_nothing_to_tune_is_named(gmdash):
+    line = "--dataset synthetic --rate 0.5 --method label-prop"
+    said = "Label Propagation has nothing left to tune."
+    assert said in gmdash(f"run {line} --seeds 1 --tune 4")[2]
+    assert said not in gmdash(f"run {line} --seeds 1")[2]
+    assert said in gmdash(f"compare {line} --against-tune 4 --max-seeds 5")[2]

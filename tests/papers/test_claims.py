@@ -173,3 +173,11 @@ def test_a_claim_holds_just_if_its_plotted_intervals_pass_the_threshold(words, s
     found = judge(words, world(effect)).finding
     passing = all(row.measured.low > found.threshold for row in found.comparisons)
     assert passing == (found.verdict == HOLDS)
+
+
+def test_each_rival_is_drawn_with_its_own_part_of_the_verdict():
+    judged = judge("is competitive", world(named("fairac", 0.1)))
+    holding, failing = go.Figure(forest([judged])).data
+    assert (judged.finding.verdict, holding.name, failing.name) == (FAILS, HOLDS, FAILS)
+    assert failing.y == (ferrini_claims.RIVALS.index("fairac"),)
+    assert len(holding.y) == len(ferrini_claims.RIVALS) - 1

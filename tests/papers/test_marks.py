@@ -79,7 +79,7 @@ def test_label_inputs_that_a_setting_switches_on_are_declared():
 
 
 def test_more_seeds_do_not_make_a_curves_mark_likelier():
-    cases = (11, 11, 3), (11, 11, 5), (43, 11, 20), (44, 11, 20), (1, 1, 20), (0, 1, 20)
+    cases = (7, 11, 3), (11, 11, 5), (43, 11, 20), (44, 11, 20), (1, 1, 20), (0, 1, 20)
     assert [marks_mean(*case) for case in cases] == [True, True, False, True, True, False]
 
 
@@ -93,7 +93,7 @@ def with_unlearned(tables, idle):
 
 def rings(figure):
     marks = (own for own in figure["data"] if own.get("marker", {}).get("symbol") == "circle-open")
-    return [place for own in marks for place in zip(own["x"], own["y"], strict=True)]
+    return [place for own in marks for place in zip(own["x"], own["y"], strict=True) if any(place)]
 
 
 def test_a_run_that_did_not_learn_rings_its_point_in_a_reports_figures():
@@ -125,6 +125,13 @@ def test_a_grids_pdf_explains_its_signs(tmp_path):
 
     assert "† includes runs that did not learn" in printed(lambda run: run.method.name == "gspn")
     assert "†" not in printed(lambda run: False)
+
+
+def test_a_grid_stars_the_methods_that_take_labels(tmp_path):
+    table = ferrini.auc_grid(["air"], ["u-mcar", "s-mcar"], ["fp", "goodie"])
+    figure = charts.scores(table, table.read(made_up.results([table], lambda run: 0.5)))
+    assert figure["layout"]["yaxis"]["ticktext"] == ["Feature Propagation", "GOODIE*"]
+    assert "* takes the training labels as input" in read_figure(tmp_path, pdf(figure))[1]
 
 
 def test_a_claim_counts_the_runs_behind_it_that_did_not_learn():

@@ -90,3 +90,8 @@ def test_a_diagram_marks_a_method_that_did_not_learn():
     )
     assert [found.signs(name) for name in ("Feature Propagation", "Mean fill")] == ["", "†"]
     assert found.notes == ["† includes runs that did not learn"]
+
+
+def test_it_names_the_methods_that_are_tuned_if_not_all_are():
+    protocol = Protocol.of(Grid(["air"], ["u-mcar"], ["fp", "ensemble"], [0.5], tune=[8]).runs())
+    assert "we tune Feature Propagation in each run" in " ".join(protocol.text.split())

@@ -127,6 +127,20 @@ def test_an_ensembles_lead_is_no_sign_that_the_graph_helps(tmp_path):
     assert (found.name, found.graph_helps) == ("Ensemble", False)
 
 
+def test_a_lead_of_trees_that_see_no_edges_is_not_the_graphs(tmp_path):
+    advice = advice_on(methods=("trees", "fp"))
+    found = advice.recommendation(*stored(advice, tmp_path, {"Boosted trees": 0.7}))
+    assert (found.name, found.graph_helps) == ("Boosted trees", False)
+    assert "above Boosted trees, which ignores the edges" in found.summary()["text"]
+
+
+def test_models_that_read_no_values_say_nothing_of_the_graph(tmp_path):
+    advice = advice_on(methods=("trees", "mask-only"))
+    found = advice.recommendation(*stored(advice, tmp_path, {"Boosted trees": 0.7}))
+    assert found.graph_helps is None
+    assert "The graph" not in found.summary()["text"]
+
+
 def test_runs_stored_without_predictions_are_computed_anew(tmp_path):
     advice = advice_on()
     results, store = stored(advice, tmp_path, {})

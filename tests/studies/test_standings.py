@@ -18,7 +18,7 @@ from gmdash.runs.rows import run_rows
 from gmdash.runs.scoring import SCORES
 from gmdash.runs.task import Result
 from gmdash.store.store import Store
-from gmdash.studies.standings import SweepScores, finalists, standing_rows, standings
+from gmdash.studies.standings import SweepScores, finalists, sentence, standing_rows, standings
 from gmdash.studies.sweep import NO_FEATURES, Sweep
 from tests.support import QUICK
 
@@ -65,7 +65,7 @@ def test_a_failed_run_is_counted_but_gives_no_number():
     ("labels_alone", "said"),
     [
         ((0.9, 0.9), "(0.900), which uses no features, does clearly better than Mean fill."),
-        ((0.5, 0.68), "(0.590), which uses no features, is level with Mean fill."),
+        ((0.5, 0.68), "(0.590), which uses no features, cannot be told from Mean fill."),
     ],
 )
 def test_the_sentence_names_label_propagation_unless_it_is_clearly_behind(labels_alone, said):
@@ -189,3 +189,27 @@ def test_that_follows_a_setting_which_switches_labels_on(on):
     sweep = replace(SWEEP, contenders=(Contender(FP()), Contender(leader)))
     results = scored(sweep.chosen, lambda run: 0.5 + 0.1 * (run.method == leader))
     assert ("labels as input" in SweepScores(sweep, results).sentence()) == on
+
+
+def two_methods_of_two_settings(values):
+    first = SWEEP.chosen[0]
+    kinds = {"fp": {}, "fp 3": {"steps": 3}, "pcfi": {}, "pcfi 0": {"beta": 0}}
+    groups = {
+        name: [replace(first, method=METHODS[name.split()[0]](**own), seed=s) for s in range(2)]
+        for name, own in kinds.items()
+    }
+    ended = ((run, own) for name, own in values.items() for run in groups[name])
+    return groups, {run.key: Result({"f1": f1, "val_f1": val}) for run, (f1, val) in ended}
+
+
+def test_a_leader_below_a_setting_that_validation_passed_over_has_not_the_best_mean():
+    values = {"fp": (0.8, 0.9), "fp 3": (0.7, 0.7), "pcfi": (0.9, 0.6), "pcfi 0": (0.7, 0.7)}
+    rows = standing_rows(standings(*two_methods_of_two_settings(values)))
+    assert rows[0]["Against the best"] == "best that validation picks"
+
+
+def test_validation_picks_nothing_until_a_second_setting_has_a_score():
+    values = {"fp": (0.8, 0.9), "pcfi": (0.9, 0.6)}
+    assert "pick" not in sentence(*two_methods_of_two_settings(values), "μ = 0.35")
+    said = sentence(*two_methods_of_two_settings(values | {"fp 3": (0.7, 0.7)}), "μ = 0.35")
+    assert said.endswith("validation nodes pick fp.")

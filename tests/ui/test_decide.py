@@ -117,7 +117,7 @@ def test_an_open_claim_offers_its_next_look_and_says_why_that_was_refused(
     app = open_page("Benchmarks", view="claims")
     name = next(button.key for button in app.button if button.label == "Decide")
     button = app.button(key=name).click().run().button(key=f"compute-{name}")
-    assert re.match(r"Compute \d+ seeds \([\d,]+ runs", button.label)
+    assert re.match(r"Compute up to \d+ seeds \([\d,]+ runs", button.label)
 
     def refuse(*_):
         raise InputError("Too much at once.")

@@ -37,4 +37,4 @@ def test_a_run_that_did_not_learn_is_marked(open_page, engine):
     assert [text.endswith("†") for text in app.table[1].value["Mean fill"]] == [False, True]
     assert "2 runs did not learn" in shown(app.caption)
     rings = (own for own in figures(app)["f1"].data if own.marker.symbol == "circle-open")
-    assert [own.x for own in rings] == [(1,)]
+    assert [(own.x, own.showlegend) for own in rings] == [((1,), False), ((None,), None)]

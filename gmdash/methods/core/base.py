@@ -59,6 +59,7 @@ class Method(Part):
     labels_setting: ClassVar[str | None] = None  # the setting that switches that on, if one does
     uses_backbone: ClassVar[bool] = True
     reads_values: ClassVar[bool] = True
+    reads_edges: ClassVar[bool] = True  # itself, or through a backbone
     # Those of the edges, wherever it reads edges itself. With None, each fit finds out.
     uses_weights: ClassVar[bool | None] = True
     bibtex: ClassVar[str] = ""  # a plugin's entries; papers/references.bib has the others

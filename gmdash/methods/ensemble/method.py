@@ -65,11 +65,14 @@ class Ensemble(Method):
         "chosen without it. So its validation scores lack the gain from bagging.",
         "It trains on the run's own split alone if the graph is large, or if there are half as "
         "many validation as training nodes. GNNmim then has its full size.",
-        f"With more than {NARROW} columns, Z is the {COMPONENTS} principal components of a Feature "
-        "Propagation fill, and the mask is each node's share of gaps.",
+        f"With more than {NARROW} columns, Z is up to {COMPONENTS} principal components of a "
+        "Feature Propagation fill, and the mask is each node's share of gaps.",
         "Its curves and epochs are those of its first member on the run's own split.",
     )
-    caveat = "also trains on validation nodes where it bags over folds"
+    caveat = (
+        "also trains on validation nodes where it bags over folds, and by default reads where "
+        "nodes lie in the graph"
+    )
     labels_setting = "label_inputs"
     uses_backbone = False
 

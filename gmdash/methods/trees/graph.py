@@ -31,6 +31,7 @@ class GraphTrees(Trees):
         "The two-hop mean is ours. Without it the trees see less far than a two-layer network, and "
         "trail GNNmim by up to 0.09 in macro-F1 on the dense graphs.",
     )
+    reads_edges = True
     views = 5
 
     two_hop: bool = setting(True, "Two-hop mean", "Switched off, it sees direct neighbours only.")

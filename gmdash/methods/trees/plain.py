@@ -42,6 +42,7 @@ class Trees(Method):
         "nodes, by the F statistic.",
     )
     uses_backbone = False
+    reads_edges: ClassVar[bool] = False
     views: ClassVar[int] = 1  # columns of its table for each of the data's
 
     epochs: int = setting(500, "Rounds", "The most rounds a run may take.", ge=1, le=100_000)

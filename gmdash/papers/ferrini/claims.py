@@ -102,20 +102,18 @@ def _no_method_wins_everywhere(table: BenchmarkTable, entries: Entries) -> Findi
         if own.positive.met:
             lost[row].add(at)
     unbeaten = [every(d.below(MARGIN) for d in own) for own in defeats.values()]
-    ruling = rule(
-        {
-            NO_DIFFERENCE: every(unbeaten),
-            HOLDS: every(some(d.positive for d in own) for own in defeats.values()),
-            FAILS: some(unbeaten),
-        }
-    )
+    beaten = [some(d.positive for d in own) for own in defeats.values()]
+    ruling = rule({NO_DIFFERENCE: every(unbeaten), HOLDS: every(beaten), FAILS: some(unbeaten)})
     least = min(lost, key=lambda row: len(lost[row]))
     measured = (
         f"{sum(map(bool, lost.values()))} of {len(PUBLISHED)} methods are clearly beaten "
         f"somewhere. {titles[least]} is least often: in {len(lost[least])} of "
         f"{counted(len(columns), 'column')}."
     )
-    clearest = [_clearest(row, own) for row, own in defeats.items()]
+    clearest = [
+        _clearest(row, defeats[row]).judged({HOLDS: holds, FAILS: fails})
+        for row, holds, fails in zip(defeats, beaten, unbeaten, strict=True)
+    ]
     return Finding(ruling, measured, groups(columns), clearest, 0)
 
 
@@ -124,15 +122,11 @@ def _gnnmim_competes(table: BenchmarkTable, what: str, entries: Entries) -> Find
     if not (columns := [at for at in columns if at[1] != ferrini.NO_SHIFT]):
         return NOT_COMPUTED
     leads = [Difference(titled(name), lead(entries, "gnnmim", name, columns)) for name in RIVALS]
-    ruling = rule(
-        {
-            HOLDS: every(own.above(-MARGIN) for own in leads),
-            FAILS: some(own.below(-MARGIN) for own in leads),
-        }
-    )
+    parts = [{HOLDS: own.above(-MARGIN), FAILS: own.below(-MARGIN)} for own in leads]
+    ruling = rule({HOLDS: every(p[HOLDS] for p in parts), FAILS: some(p[FAILS] for p in parts)})
     listed = ", ".join(f"{own.label} {own.size.text('+')}" for own in leads)
     measured = f"GNNmim's lead in mean {what} over {listed}."
-    compared = list(map(Measurement.of, leads))
+    compared = [Measurement.of(own).judged(part) for own, part in zip(leads, parts, strict=True)]
     return Finding(ruling, measured, groups(columns), compared, -100 * MARGIN)
 
 
@@ -152,16 +146,17 @@ def _order_changes(table: BenchmarkTable, entries: Entries) -> Finding:
     names = [name for name in ferrini.DENSE if name in covered]
     swaps = {name: [leads(name, *pair, m) for pair, m in cases] for name in names}
     clear = {name: [every(d.positive for d in swap) for swap in swaps[name]] for name in names}
-    kept = (every(some(d.below(MARGIN) for d in swap) for swap in swaps[name]) for name in names)
+    kept = {n: every(some(d.below(MARGIN) for d in swap) for swap in swaps[n]) for n in names}
     ruling = rule(
         {
             HOLDS: at_least((len(names) + 1) // 2, map(some, clear.values())),
-            NO_DIFFERENCE: at_least(len(names) // 2 + 1, kept),
+            NO_DIFFERENCE: at_least(len(names) // 2 + 1, kept.values()),
         }
     )
     listed = ", ".join(f"{sum(c.met for c in clear[name])} on {titled(name)}" for name in names)
+    weaker = {n: [min(swap, key=lambda own: own.clarity) for swap in swaps[n]] for n in names}
     clearest = [
-        _clearest(name, (min(swap, key=lambda own: own.clarity) for swap in swaps[name]))
+        _clearest(name, weaker[name]).judged({HOLDS: some(clear[name]), NO_DIFFERENCE: kept[name]})
         for name in names
     ]
     return Finding(ruling, f"Clear swaps of two methods: {listed}.", covered, clearest, 0)
@@ -188,7 +183,7 @@ def claims() -> list[Claim]:
     shift = ferrini.standard_shift(methods=PUBLISHED)
     competes = (
         f"Holds if GNNmim's interval is above −{THE_MARGIN} against every rival. Fails if it is "
-        "wholly below that against one."
+        "wholly below that against one. Of the paper's rivals, GOODIE takes the labels as input."
     )
     return [
         Claim(

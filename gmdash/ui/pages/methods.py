@@ -7,7 +7,7 @@ import sys
 import streamlit as st
 
 from gmdash.methods import METHODS, Method
-from gmdash.runs.overrides import described, shown
+from gmdash.runs.overrides import described, searched, shown
 from gmdash.ui.navigation import PAGES
 from gmdash.ui.widgets import frame
 from gmdash.ui.widgets.link import Link
@@ -69,7 +69,7 @@ def _details(method: type[Method]) -> None:
             backbone = "Yes." if method.uses_backbone else "No, nor the shared training settings."
             st.markdown(f"**Uses the backbone:** {backbone}")
             weights = {
-                True: "Yes.",
+                True: "Yes." if method.reads_edges else "No, nor the edges.",
                 False: "No: to it, every edge counts alike.",
                 None: "If its module reads them. A run's row says when it does not.",
             }[method.uses_weights]
@@ -80,7 +80,7 @@ def _details(method: type[Method]) -> None:
             {
                 "Setting": f"{literal(field.title or name)} `{method.qualify(name)}`",
                 "Default": literal(shown(field, field.get_default(call_default_factory=True))),
-                "Meaning": literal(described(field)),
+                "Meaning": literal(described(field) + searched(method, name, "Tuning")),
             }
             for name, field in method.model_fields.items()
         ]:

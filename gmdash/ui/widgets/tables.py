@@ -12,6 +12,7 @@ from gmdash.charts.style import Figure
 from gmdash.datasets import DATASETS
 from gmdash.papers import answers, export, ties
 from gmdash.papers.labels import mechanisms
+from gmdash.papers.score_table import LABELS_LEGEND
 from gmdash.papers.table import BenchmarkTable, run_list, runs_of
 from gmdash.parts import Part, Registry
 from gmdash.runs.rows import run_rows, to_csv
@@ -35,7 +36,7 @@ from gmdash.wording import counted
 READING = (
     "Each column is coloured from its worst score to its best, lighter being better. "
     f"{charts.LOCAL_SIGN} marks a number from this machine; the others are the atlas's. – is not "
-    f"computed. {LEGEND} An AUC has it from one such run for each rate and five seeds."
+    f"computed. {literal(LABELS_LEGEND)}. {LEGEND} An AUC has it if a fifth of its runs are such."
 )
 
 

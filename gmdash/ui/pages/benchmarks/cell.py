@@ -40,6 +40,8 @@ def clickable_grid(
     if clicked := tables.heatmap(name, figure, table.title, clickable=True):
         link.change({setting: [value] for setting, value in zip(CELL, clicked, strict=True)})
         st.rerun()
+    if key := figure["layout"]["meta"]["key"]:
+        st.caption(literal(f"{key}."))
 
 
 def title_of(cell: Cell) -> str:

@@ -100,7 +100,9 @@ def _going_on(link: Link, label: str, followed: Followed, about: str) -> None:
         if opened or next_look(judged, decide.most_seeds()):
             st.button(words, name, help, decide.set_open, (name, not opened))
     if followed.wanted:
-        tables.offer_missing(link, label, name, followed.wanted, {}, f"{followed.seeds} seeds")
+        tables.offer_missing(
+            link, label, name, followed.wanted, {}, f"up to {followed.seeds} seeds"
+        )
         tables.why_missing(followed.wanted)
     elif opened and judged.outlook:
         st.caption(f"There is no further look within {decide.most_seeds()} seeds.")

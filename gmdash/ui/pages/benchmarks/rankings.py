@@ -95,7 +95,8 @@ def _charts(found: Rankings) -> None:
             tables.heatmap("wins", charts.wins(found), "Pairwise win rates")
         with st.card(
             "Score against training time",
-            caption="Times are those of the machine that computed each run, on one core.",
+            caption="On one core. The atlas's runs come from several processors, so a factor "
+            "under two means little.",
         ):
             figure = charts.score_against_time(found)
             chart("time", figure, f"Mean {found.measure} against time", height + 40)
