@@ -25,11 +25,9 @@ LETTER = 1 / 38  # the share of an axis that a letter of a tick takes on a phone
 
 Points = Mapping[float, Estimate]
 
+_RING_MEANS = "A run did not learn"
 _RING: Trace = {
     "type": "scatter",
-    "name": "A run did not learn",
-    "x": [None],
-    "y": [None],
     "mode": "markers",
     "marker": {"symbol": "circle-open", "size": 15, "color": style.NEUTRAL},
     "hovertemplate": f"{SIGN} a run did not learn<extra></extra>",
@@ -171,12 +169,13 @@ def _reference(name: str, points: Points, colour: str) -> Trace:
 def unlearned_marks(places: Sequence[tuple[float, float | str]]) -> list[Trace]:
     """Rings around the means that include a run that did not learn. No trace if there is none."""
     marks = _RING | {"x": [x for x, _ in places], "y": [y for _, y in places], "showlegend": False}
-    return [style.in_print(marks, _RING["name"])] * bool(places)
+    return [style.in_print(marks, _RING_MEANS)] * bool(places)
 
 
 def unlearned_key(traces: Sequence[Trace]) -> list[Trace]:
     """The legend's one entry for all rings among them."""
-    return [dict(_RING)] * any(own.get("name") == _RING["name"] for own in traces)
+    key = _RING | {"name": _RING_MEANS, "x": [None], "y": [None]}
+    return [key] * any(own.get("marker") == _RING["marker"] for own in traces)
 
 
 def _unlearned(scores: SweepScores, name: str) -> list[float]:

@@ -26,4 +26,4 @@ def without_features(leader: str, ours: BySeed, propagation: BySeed, score: Scor
     if gap.margin is None:
         how = "does on this seed at least as well as"
     level = fmean(propagation.values())
-    return f" Label propagation ({level:.3f}), which uses no features, {how} {leader}."
+    return f" Label propagation ({level:.3f}, no features) {how} {leader}."

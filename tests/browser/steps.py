@@ -105,7 +105,8 @@ def points_in_view(page, chart, at_least):
         const inside = (axis, at) => axis.d2p(at) >= -1 && axis.d2p(at) <= axis._length + 1;
         const { xaxis, yaxis } = node?._fullLayout ?? {};
         const seen = (node?.data ?? []).filter((trace) => trace.name).flatMap((trace) =>
-            trace.y.filter((y, at) => inside(xaxis, trace.x[at]) && inside(yaxis, y)));
+            trace.y.filter((y, at) =>
+                y !== null && inside(xaxis, trace.x[at]) && inside(yaxis, y)));
         return seen.length >= least && seen.length;
     }"""
     return page.wait_for_function(count, arg=[chart, at_least], polling=100).json_value()

@@ -33,7 +33,7 @@ def assert_the_first_screen_is_whole(page):
     expect(page.locator('[data-chart="slice"] .heatmap-label').nth(5 * 7 - 1)).to_be_visible()
     expect(answer(page)).to_contain_text(
         re.compile(
-            r"^For μ from 0 to 0\.99, GNNmim clearly leads .*\s*At μ = 0\.5, .* no clear difference"
+            r"^For μ from 0 to 0\.99, GNNmim clearly leads .*\s*At μ = 0\.5, GNNmim .* be told from"
         )
     )
     expect(page.get_by_text("of the non-zero values are left")).to_be_in_viewport()

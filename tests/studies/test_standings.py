@@ -64,8 +64,8 @@ def test_a_failed_run_is_counted_but_gives_no_number():
 @pytest.mark.parametrize(
     ("labels_alone", "said"),
     [
-        ((0.9, 0.9), "(0.900), which uses no features, does clearly better than Mean fill."),
-        ((0.5, 0.68), "(0.590), which uses no features, cannot be told from Mean fill."),
+        ((0.9, 0.9), "(0.900, no features) does clearly better than Mean fill."),
+        ((0.5, 0.68), "(0.590, no features) cannot be told from Mean fill."),
     ],
 )
 def test_the_sentence_names_label_propagation_unless_it_is_clearly_behind(labels_alone, said):

@@ -35,6 +35,6 @@ def test_a_run_that_did_not_learn_is_marked(open_page, engine):
     app = run_to_the_end(open_page(method="mean", seeds="2", epochs="20", **nothing), engine)
     assert list(app.table[0].value["Method"]) == ["Mean fill (did not learn)"]
     assert [text.endswith("†") for text in app.table[1].value["Mean fill"]] == [False, True]
-    assert "2 runs did not learn" in shown(app.caption)
+    assert "† 2 did not learn" in shown(app.caption)
     rings = (own for own in figures(app)["f1"].data if own.marker.symbol == "circle-open")
     assert [(own.x, own.showlegend) for own in rings] == [((1,), False), ((None,), None)]

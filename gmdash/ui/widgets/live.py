@@ -22,7 +22,6 @@ from gmdash.ui.server import deciders, service
 from gmdash.ui.widgets.frame import explained, literal, store_trouble
 from gmdash.ui.widgets.link import Link
 from gmdash.ui.widgets.verify import agreement, origins, time_for, verify
-from gmdash.wording import counted
 
 POLL_SECONDS, WATCHERS = 0.5, 2  # so many visitors can be served at that pace
 
@@ -181,7 +180,7 @@ def _bar(
         _device(client.engine),
         origins(shipped, len(local) - len(causes)),
     ]
-    notes += [f"{SIGN} {counted(len(idle), 'run')} did not learn"] * bool(idle)
+    notes += [f"{SIGN} {len(idle):,} did not learn"] * bool(idle)
     atlas = "The atlas is the results that ship with gmdash. Verify computes them again here."
     helps = [atlas * bool(shipped), literal(unlearned_note(idle, results)) if idle else ""]
     st.caption(" · ".join(filter(None, notes)), help="\n\n".join(filter(None, helps)) or None)

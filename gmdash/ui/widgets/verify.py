@@ -32,8 +32,7 @@ def time_for(client: Client, tasks: Sequence[Task], times: int = 1) -> str:
 def origins(shipped: int, own: int) -> str:
     """Of so many results. Empty if the atlas has no part in them."""
     counts = {"the atlas": shipped, "this machine": own}
-    listed = ", ".join(f"{count:,} from {origin}" for origin, count in counts.items() if count)
-    return f"results: {listed}" * bool(shipped)
+    return ", ".join(f"{n:,} from {origin}" for origin, n in counts.items() if n and shipped)
 
 
 def agreement(client: Client, tasks: Sequence[Task], results: Mapping[str, Result]) -> str:
