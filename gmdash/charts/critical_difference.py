@@ -1,6 +1,7 @@
 """The critical-difference diagram."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from gmdash.charts.style import Figure, Trace
 from gmdash.papers.critical_difference import CriticalDifference
 
 ROW_HEIGHT, BAR_STEP, LETTER, TOP = 19, 8, 7.4, 52  # pixels
-LONGEST_NAME = 40
+LONGEST_NAME, NOTE_WIDTH = 40, 66  # letters
 
 
 def _levels(bars: Sequence[tuple[float, float]], gap: float) -> list[int]:
@@ -52,10 +53,11 @@ def diagram(found: CriticalDifference) -> Figure:
     for (first, last), span, level in zip(found.bars, spans, levels, strict=True):
         tip = style.plain(f"No clear difference from {names[first]} to {names[last]}")
         traces.append(_line([*span], [BAR_STEP * (level + 1)] * 2, style.category(0), 4, tip))
-    for line, note in enumerate(found.notes):
+    notes = [line for note in found.notes for line in textwrap.wrap(note, NOTE_WIDTH)]
+    for line, note in enumerate(notes):
         place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top"}
         labels.append(style.note(note) | place | {"yshift": -ROW_HEIGHT * line})
-    depth, below = first_row + ROW_HEIGHT * (half - 0.3), 4 + ROW_HEIGHT * len(found.notes)
+    depth, below = first_row + ROW_HEIGHT * (half - 0.3), 4 + ROW_HEIGHT * len(notes)
     sides = [round(LETTER * (6 + max(map(len, own)))) for own in (names[:half], names[half:])]
     ticks = sorted({1, *range(0, count + 1, 1 if count <= 8 else 2 if count <= 12 else 5)} - {0})
     title = f"Mean rank (Friedman's {found.p_text})"

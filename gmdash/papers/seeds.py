@@ -7,33 +7,33 @@ A method with 0 is in neither the plan nor a table, unless a user adds it. Claim
 # The AUC grid and the standard shift on the four dense graphs, in the order of display.
 GRID = {
     "gnnmim": 20,
-    "gnnmim-plus": 5,
+    "gnnmim-plus": 20,
     "egs": 20,
     "zero": 20,
     "mean": 20,
     "label-prop": 20,
     "fp": 20,
     "pcfi": 20,
-    "gcnmf": 10,
-    "goodie": 10,
-    "fairac": 10,
+    "gcnmf": 20,
+    "goodie": 20,
+    "fairac": 20,
     "gspn": 20,
-    "graph-trees": 5,
-    "trees": 5,
-    "mice": 5,
-    "correct-smooth": 5,
-    "ensemble": 10,
+    "graph-trees": 20,
+    "trees": 20,
+    "mice": 20,
+    "correct-smooth": 20,
+    "ensemble": 20,
 }
 
 # The EGS table, on Cora, CiteSeer, PubMed, Photo and Computers.
 EGS = {
     "egs": (5, 5, 3, 3, 3),
-    "fp": (3, 3, 3, 3, 3),
-    "pcfi": (3, 3, 3, 3, 3),
-    "pagnn": (3, 3, 3, 3, 3),
-    "zero": (3, 3, 3, 3, 3),
-    "gcnmf": (3, 3, 0, 0, 0),
-    "d2pt": (3, 3, 0, 0, 0),
+    "fp": (5, 5, 3, 3, 3),
+    "pcfi": (5, 5, 3, 3, 3),
+    "pagnn": (5, 5, 3, 3, 3),
+    "zero": (5, 5, 3, 3, 3),
+    "gcnmf": (5, 5, 0, 0, 0),
+    "d2pt": (5, 5, 0, 0, 0),
     "tdar": (5, 5, 0, 0, 0),
 }
 EGS_EXTREMES, EGS_ABLATIONS = 10, 10

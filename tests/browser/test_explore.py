@@ -88,7 +88,7 @@ def test_pick_train_reload_and_agree_with_the_command_line(page, url, mirror, ho
     expect(progress(page)).to_contain_text("All 240 done")
     assert points(page, "f1", more_than=25) == 4 * 11
     drawn(page, "confusion-1")
-    expect(answer(page)).to_contain_text(re.compile(r"At μ = 0\.5, (GNNmim|Feature Propagation) "))
+    expect(answer(page)).to_contain_text(re.compile(r"At μ = 0\.5, .*GNNmim.*Feature Propagation"))
 
     # The command has an empty store of its own, so it really trains.
     command = [*GMDASH, *shlex.split(page.locator(".st-key-scores code").inner_text())[1:]]

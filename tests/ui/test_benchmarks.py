@@ -8,7 +8,7 @@ from gmdash.papers import ferrini, seeds, tuned
 from gmdash.ui.pages.benchmarks import VIEWS
 from gmdash.ui.server import visitor
 from tests.support import until
-from tests.ui.steps import answer, control, figures, notices
+from tests.ui.steps import answer, control, figures, notices, shown
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_tuned_cell_is_computed_with_its_defaults(open_page, engine, monkeypat
     app = open_page("Benchmarks", settings="tuned", **subset)
     assert "No cell is computed" in answer(app)
     assert figures(app)["grid-tuned"].data[0].text[0][0] == "–"
-    assert "μ = 0.5 only" in " ".join(caption.value for caption in app.caption)
+    assert "μ = 0.5 only" in shown(app.caption)
     app.button(key="compute-cell").click().run()
     until(lambda: not engine.jobs[-1].active)
     assert re.search(r"Mean fill \\?\(.*± ", answer(app.run()))
