@@ -14,9 +14,9 @@ from benchmarks.common import DENSE_GRAPHS, Rows, as_worker, f1_of, print_chosen
 from gmdash.analysis.intervals import estimate
 from gmdash.analysis.ranks import mean_ranks
 from gmdash.arrays import Floats
+from gmdash.papers import tuned as tuned_grid
 from gmdash.runs.grid import Grid
 from gmdash.runs.run import Run
-from gmdash.tuning.space import USUAL_TRIALS
 
 DEVELOPED_ON = (*DENSE_GRAPHS, "breast-cancer")
 UNSEEN = ("synthetic", "german", "nba", "us-counties", "cora")
@@ -29,14 +29,13 @@ LABELLED = "ensemble label_inputs=true"
 # A method and any settings, with its number of seeds.
 PARTS = {"gnnmim": 6, "ensemble members=gnnmim": 6, "ensemble members=no-positions": 6}
 RIVALS = {"gnnmim": 6, "fp": 6, "pcfi": 6, "graph-trees": 6, "mice with_mask=true": 6}
-SLOW_RIVALS = {"pemix": 2}
-TUNED_SEEDS = 2
+SLOW_RIVALS = {"pemix": 6, "fairac": 6}
 
 
-def runs_of(contender: str, graph: str, seed: int, tune: int = 0) -> list[Run]:
+def runs_of(contender: str, graph: str, seed: int) -> list[Run]:
     """One of each kind."""
     method, *settings = contender.split()
-    grid = Grid([graph], [], [method], seeds=1, first_seed=seed, settings=settings, tune=[tune])
+    grid = Grid([graph], [], [method], seeds=1, first_seed=seed, settings=settings)
     chosen = (kind[seed % len(kind)] for kind in KINDS.values())
     grids = (replace(grid, mechanisms=[name], rates=[rate]) for name, rate in chosen)
     return [run for own in grids for run in own.runs()]
@@ -87,7 +86,7 @@ def lead() -> Rows:
 
 def unseen() -> Rows:
     """Over gnnmim, on graphs that played no part in its design."""
-    return _with_gnnmim(UNSEEN, 6)
+    return _with_gnnmim(UNSEEN, 24)
 
 
 def parts() -> Rows:
@@ -96,17 +95,16 @@ def parts() -> Rows:
 
 
 def tuned() -> Rows:
-    """Its lead over tuned gnnmim, which is costly: one run a seed, MCAR and MNAR in turn."""
+    """Its lead over tuned methods, in the atlas's tuned grid."""
+    table = tuned_grid.grid(tuned_grid.planned())
+    entries = table.read(results_of(table.runs))
 
-    def of(name: str, trials: int) -> Floats:
-        runs = [
-            [[runs_of(name, graph, seed, trials)[seed % 2]] for seed in range(TUNED_SEEDS)]
-            for graph in DEVELOPED_ON
-        ]
-        return f1s(runs)
+    def of(name: str) -> Floats:
+        found = [[*entries[name, at].by_seed.values()] for at in table.columns]
+        return np.reshape(found, (len(DENSE_GRAPHS), len(tuned_grid.THREE), -1)).swapaxes(1, 2)
 
-    ours = of("ensemble", 0)
-    return [{"trials": n} | leads(ours - of("gnnmim", n)) for n in (0, USUAL_TRIALS)]
+    others = (name for name in table.rows if name != "ensemble")
+    return [{"against": n} | leads(of("ensemble") - of(n), DENSE_GRAPHS) for n in others]
 
 
 def rivals() -> Rows:

@@ -12,6 +12,7 @@ from gmdash.methods import METHODS, Method
 from gmdash.missingness import MECHANISMS
 from gmdash.papers import egs, ferrini, flat_curve, lessons, tuned
 from gmdash.papers.egs import structure
+from gmdash.papers.ferrini.claims import claimed_shift
 from gmdash.papers.four_checks import Checks
 from gmdash.papers.questions import FIRST, QUESTIONS
 from gmdash.papers.table import Cell, runs_of
@@ -98,7 +99,8 @@ def parts() -> dict[int, AtlasPart]:
         for method in ferrini.CROSSED
         for mechanisms in (mild, list(map(ferrini.strong, mild)))
     ]
-    dense = runs_of(ferrini.auc_grid(), ferrini.standard_shift(), ferrini.standard_shift(True))
+    shifts = ferrini.standard_shift(), claimed_shift(), ferrini.standard_shift(True)
+    dense = runs_of(ferrini.auc_grid(), *shifts)
     offline = ferrini.auc_grid(ferrini.OFFLINE, methods=ferrini.FAST)
     studies = runs_of(
         *(egs.extremes(), egs.ablations(), egs.as_printed(), egs.variants()),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gmdash.methods import METHODS
 from gmdash.papers import egs, ferrini, seeds, tuned
+from gmdash.papers.ferrini.claims import claimed_shift
 from gmdash.papers.table import BenchmarkTable, runs_of
 from gmdash.store.store import Store
 
@@ -15,6 +16,7 @@ def _entries() -> Iterator[tuple[str, int, list[BenchmarkTable]]]:
         if name in METHODS.built_in:
             tables = [ferrini.auc_grid(methods=[name]), ferrini.standard_shift(methods=[name])]
             yield f"GRID {name}", count, tables
+    yield "CLAIMED_SHIFT", seeds.CLAIMED_SHIFT, [claimed_shift()]
     for name, counts in seeds.EGS.items():
         for graph, count in zip(egs.GRAPHS, counts, strict=True):
             yield f"EGS {name} on {graph}", count, [egs.table([graph], [name])]

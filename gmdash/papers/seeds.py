@@ -24,6 +24,7 @@ GRID = {
     "correct-smooth": 20,
     "ensemble": 20,
 }
+CLAIMED_SHIFT = 40  # the mild shift, for the methods in the claims of Ferrini et al.
 
 # The EGS table, on Cora, CiteSeer, PubMed, Photo and Computers.
 EGS = {
@@ -36,16 +37,15 @@ EGS = {
     "d2pt": (5, 5, 0, 0, 0),
     "tdar": (5, 5, 0, 0, 0),
 }
-EGS_EXTREMES, EGS_ABLATIONS = 10, 10
+EGS_EXTREMES, EGS_ABLATIONS = 20, 20
 
 # The tuned grid.
 TUNED = {
     "gnnmim": 3,
+    "gnnmim-plus": 3,
     "fp": 3,
     "pcfi": 3,
+    "fairac": 3,
+    "graph-trees": 3,
     "ensemble": 3,  # which has nothing to search, so these runs are the grid's
-    "mean": 0,
-    "egs": 0,
-    "graph-trees": 0,
-    "gnnmim-plus": 0,
 }

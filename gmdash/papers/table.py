@@ -189,6 +189,9 @@ class BenchmarkTable(NamedTuple):
     def tuned(self, tuning: Tuning) -> "BenchmarkTable":
         return self._with(tuning=tuning)
 
+    def with_seeds(self, count: int) -> "BenchmarkTable":
+        return self._with(seeds=range(count))
+
     def limited(self, seeds: int) -> "BenchmarkTable":
         """With at most so many seeds in a cell."""
         cells = {at: replace(own, seeds=own.seeds[:seeds]) for at, own in self.cells.items()}

@@ -25,6 +25,7 @@ def usual_seeds():
     return patch.multiple(
         seeds,
         GRID=dict.fromkeys(seeds.GRID, 5),
+        CLAIMED_SHIFT=5,
         EGS=dict.fromkeys(seeds.EGS, (3,) * 5),
         EGS_EXTREMES=3,
         EGS_ABLATIONS=3,

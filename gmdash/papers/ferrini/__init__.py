@@ -121,7 +121,7 @@ def shift(
 
 
 def standard_shift(is_strong: bool = False, methods: Names = COMPARED) -> BenchmarkTable:
-    """Claims are judged on the mild one, so that has all the grid's seeds."""
+    """The mild one has all the grid's seeds."""
     mechanism = MECHANISMS["fd-mnar"]()
     tests = [Gaps(MECHANISMS["u-mcar"](), rate) for rate in STANDARD_TEST_RATES]
     if is_strong:

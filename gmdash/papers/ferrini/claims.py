@@ -5,7 +5,7 @@ from functools import partial
 from itertools import permutations, product
 
 from gmdash.analysis.deciding import MARGIN
-from gmdash.papers import ferrini
+from gmdash.papers import ferrini, seeds
 from gmdash.papers.claims import (
     NOT_COMPUTED,
     THE_MARGIN,
@@ -178,9 +178,13 @@ def _shift_hurts(table: BenchmarkTable, entries: Entries) -> Finding:
     return Finding(ruling, measured, covered, [Measurement.of(loss)], 0)
 
 
+def claimed_shift() -> BenchmarkTable:
+    return ferrini.standard_shift(methods=PUBLISHED).with_seeds(seeds.CLAIMED_SHIFT)
+
+
 def claims() -> list[Claim]:
     grid, ends = ferrini.auc_grid(methods=PUBLISHED), falls(ferrini.row_loss())
-    shift = ferrini.standard_shift(methods=PUBLISHED)
+    shift = claimed_shift()
     competes = (
         f"Holds if GNNmim's interval is above −{THE_MARGIN} against every rival. Fails if it is "
         "wholly below that against one. Of the paper's rivals, GOODIE takes the labels as input."
