@@ -146,9 +146,7 @@ def test_without_results_there_is_no_verdict():
 
 def test_the_atlas_gives_the_verdicts_that_the_docs_state():
     found = [claim.judged(shipped().results(claim.table.runs)).finding.verdict for claim in CLAIMS]
-    assert found[:6] == [HOLDS, OPEN, FAILS, OPEN, OPEN, OPEN]
-    assert found[6:12] == [FAILS, FAILS, FAILS, FAILS, FAILS, OPEN]
-    assert found[12:] == [OPEN, FAILS, FAILS, FAILS, OPEN, FAILS]
+    assert found == [HOLDS, HOLDS, FAILS, OPEN, SAME, FAILS] + [FAILS] * 12
 
 
 def test_the_plot_sets_each_interval_against_the_papers_figure_or_the_rule():
