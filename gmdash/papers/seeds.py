@@ -41,11 +41,11 @@ EGS_EXTREMES, EGS_ABLATIONS = 20, 20
 
 # The tuned grid.
 TUNED = {
-    "gnnmim": 3,
-    "gnnmim-plus": 3,
-    "fp": 3,
-    "pcfi": 3,
-    "fairac": 3,
-    "graph-trees": 3,
-    "ensemble": 3,  # which has nothing to search, so these runs are the grid's
+    "gnnmim": 5,
+    "gnnmim-plus": 5,
+    "fp": 5,
+    "pcfi": 5,
+    "fairac": 5,
+    "graph-trees": 5,
+    "ensemble": 5,  # which has nothing to search, so these runs are the grid's
 }
