@@ -91,19 +91,20 @@ def front(
 
 def verdict(scores: Mapping[str, BySeed], score: Directed, measure: str = "") -> str:
     """One sentence. A method leads only if it is clearly above every other."""
-    ahead, behind = front(scores, score)
-    if not ahead:
+    if not (shared := _shared(scores)):
         return "the methods have no finished seed in common yet."
-    best, *close = ahead
-    shared = _shared(scores)
-    level = f"{measure or score.title} {estimate(scores[best][s] for s in shared).mean:.3f}"
-    if len(shared) < len(scores[best]):
-        level += f" on the {counted(len(shared), 'seed')} that all have"
+    if any(len(own) > len(shared) for own in scores.values()):
+        cut = {name: {seed: own[seed] for seed in shared} for name, own in scores.items()}
+        return (
+            f"on the {counted(len(shared), 'seed')} that all have, {verdict(cut, score, measure)}"
+        )
+    (best, *close), behind = front(scores, score)
+    level = f"{measure or score.title} {estimate(scores[best].values()).mean:.3f}"
     if len(scores) == 1:
         return f"{best} scores {level}."
     leads = {n: lead for n in close + behind if (lead := gain(scores[best], scores[n], score))}
     tied = [name for name, lead in leads.items() if round(lead.mean, 3) == 0]
-    if any(lead.count == 1 for lead in leads.values()):
+    if len(shared) == 1:
         top = joined([best, *tied])
         return f"one seed cannot show which is best. Its top score, {level}, is from {top}."
     if not close:

@@ -102,9 +102,9 @@ def compare(
     request = Request(grid, other, method_set or (), against_set or (), plain_mean)
     rule = Rule.between(seeds, max_seeds, margin=margin, claim=claim, among=among)
     comparison = request.comparison(score_named(score), rule, validation)
-    for side, trials in zip(comparison.sides, (grid.tune, against_tune or grid.tune), strict=True):
-        if note := untuned_note(side.runs, trials):
-            print(note, file=sys.stderr)
+    budgets = zip(comparison.sides, (grid.tune, against_tune or grid.tune), strict=True)
+    for note in filter(None, dict.fromkeys(untuned_note(own.runs, n) for own, n in budgets)):
+        print(note, file=sys.stderr)
     (outcome,) = wait([comparison], device, workers, fresh, scheduler, _tell)
     if outcome.unscored:
         raise InputError(words.obstacle(outcome))

@@ -213,8 +213,10 @@ class Protocol:
     def _who_is_tuned(self) -> str:
         if UNTUNED not in self._settings["tune"]:
             return "each method"
-        tuned = (row["method"] for row, own in self._kinds if own.get("tune", UNTUNED) != UNTUNED)
-        return _few(list(map(METHODS.title, dict.fromkeys(tuned))), "method")
+        kinds = [(row["method"], own.get("tune", UNTUNED)) for row, own in self._kinds]
+        tuned = list(dict.fromkeys(name for name, trials in kinds if trials != UNTUNED))
+        both = any((name, UNTUNED) in kinds for name in tuned)
+        return "a variant of " * both + _few(list(map(METHODS.title, tuned)), "method")
 
     def _cited(self, registry: Registry[Any], column: str = "", last: str = "and") -> Pieces:
         """A list of the parts. Neighbours with the same references share them."""

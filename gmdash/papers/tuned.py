@@ -147,11 +147,14 @@ class TunedGrid:
             if ahead(self.tuned, row, other).positive.met
             and ahead(self.default, other, row).positive.met
         ]
-        clear = f"Clearly, {joined(swaps)}." if swaps else "No two clearly swap places."
+        if not swaps:
+            return (
+                f"Tuning makes no clear change to the order{among}, {over}. The tuned order is "
+                f"{listed(after)}.{caveats}"
+            )
         return (
             f"Tuning changes the order{among}, {over}: from {listed(before)} to {listed(after)}. "
-            + clear
-            + caveats
+            f"Clearly, {joined(swaps)}.{caveats}"
         )
 
     def answer(self, still_open: bool = True) -> str:

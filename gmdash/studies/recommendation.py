@@ -141,14 +141,18 @@ class Recommendation:
 
     @property
     def graph_helps(self) -> bool | None:
-        """Whether the best single model with edges clearly leads the best without.
-
-        The best of many leads by luck too, so each seed compares those that the others pick.
-        """
+        """Whether the best single model with edges clearly leads the best without."""
         with_edges, without = self._rivals
-        comparable = any(self.contenders[name].method.reads_values for name in with_edges)
-        if not (comparable and without) or len(self.validation[self.name]) < 2:
+        if not (with_edges and without) or len(self.validation[self.name]) < 2:
             return None
+        # If only models that read no values have the edges, their loss says nothing of the graph.
+        comparable = any(self.contenders[name].method.reads_values for name in with_edges)
+        return self._edges_lead or (False if comparable else None)
+
+    @property
+    def _edges_lead(self) -> bool:
+        """The best of many leads by luck too, so each seed compares those that the others pick."""
+        with_edges, without = self._rivals
         if self._on_edges != "undecided":
             return self._on_edges == "better"
 

@@ -84,6 +84,7 @@ class Standing:
     unconverged: int
     unlearned: int
     decided: str = ""  # against the leader, by further seeds
+    passed_over: bool = False  # by validation, for another setting of its method
 
 
 def standings(
@@ -112,6 +113,7 @@ def standings(
             unconverged=sum(not done for done in by_seed(runs, results, "converged").values()),
             unlearned=unlearned(results.get(run.key) for run in runs),
             decided=decided.get(name, ""),
+            passed_over=name not in chosen,
         )
         for name, runs in groups.items()
     ]
@@ -155,7 +157,8 @@ def _difference(row: Standing, rows: Sequence[Standing]) -> str:
         better = row.score.higher_is_better
         alone = gaps and all(gap and is_clear(gap) and (gap.mean < 0) == better for gap in gaps)
         alone = alone and all(o.decided.startswith("worse") for o in rows if o.decided)
-        if any(gap and row.score.sign * gap.mean > 0 for gap in gaps):
+        passed = (other.difference for other in rows if other.passed_over)
+        if any(gap and row.score.sign * gap.mean > 0 for gap in passed):
             return "best that validation picks"
         return "clear leader" if alone else "best mean" if gaps else "–"
     if row.difference is None:

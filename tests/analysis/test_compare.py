@@ -51,7 +51,7 @@ def test_auc_divides_by_the_range_and_needs_whole_curves():
         ({"a": seeds(0.6, 0.7), "b": seeds(0.6, 0.7), "c": seeds(0.7, 0.5)}, ") and b or c."),
         (
             {"a": seeds(0.9, 0.5, 0.4), "b": seeds(0.8)},
-            "macro-F1 0.900 on the 1 seed that all have, is from a.",
+            "seed that all have, one seed cannot show which is best. Its top score, macro-F1 0.900",
         ),
         ({"a": seeds(0.6, 0.7)}, "a scores macro-F1 0.650"),
         ({"a": seeds(0.5, 0.6, 1, 1), "b": seeds(0.6, 0.7)}, "b clearly leads"),

@@ -95,3 +95,5 @@ def test_a_diagram_marks_a_method_that_did_not_learn():
 def test_it_names_the_methods_that_are_tuned_if_not_all_are():
     protocol = Protocol.of(Grid(["air"], ["u-mcar"], ["fp", "ensemble"], [0.5], tune=[8]).runs())
     assert "we tune Feature Propagation in each run" in " ".join(protocol.text.split())
+    beside = Protocol.of(Grid(["air"], ["u-mcar"], ["fp"], [0.5], tune=[0, 8]).runs())
+    assert "a variant of Feature Propagation tuned in 8 trials" in beside.line

@@ -39,6 +39,7 @@ def test_tables_ranks_and_exports_state_their_own_seeds():
 
 def test_the_plan_follows_the_table_and_other_pages_keep_five_seeds():
     seeds.GRID.update(fp=7, mean=3)
+    seeds.CLAIMED_SHIFT = 3
     seeds.EGS.update(tdar=(4, 0, 0, 0, 0), d2pt=(0,) * 5)
     seeds.TUNED.update(fp=2)
     parts = atlas_plan.parts()

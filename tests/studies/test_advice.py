@@ -139,6 +139,8 @@ def test_models_that_read_no_values_say_nothing_of_the_graph(tmp_path):
     found = advice.recommendation(*stored(advice, tmp_path, {"Boosted trees": 0.7}))
     assert found.graph_helps is None
     assert "The graph" not in found.summary()["text"]
+    advice = advice_on(methods=("label-prop",))
+    assert advice.recommendation(*stored(advice, tmp_path, {"Label Propagation": 0.7})).graph_helps
 
 
 def test_runs_stored_without_predictions_are_computed_anew(tmp_path):
