@@ -29,6 +29,7 @@ from gmdash.training.backbones import Gcn
 # For time estimates, every method that does not count its own work is timed on this dataset, and
 # this method on every dataset.
 YARDSTICK_DATASET, YARDSTICK_METHOD = "tadpole", "mean"
+WIDE_DATASET = "cora"  # for those that do count it: their counts err otherwise on narrow graphs
 
 _NETWORK = Gcn(), Training()
 
@@ -84,8 +85,11 @@ def _examples() -> list[Run]:
 
 
 def _timings() -> list[Run]:
-    timed = (n for n, kind in METHODS.built_in.items() if kind.own_seconds is Method.own_seconds)
-    cells = [_at_half(YARDSTICK_DATASET, "u-mcar", name, range(2)) for name in timed]
+    graphs = {
+        name: YARDSTICK_DATASET if kind.own_seconds is Method.own_seconds else WIDE_DATASET
+        for name, kind in METHODS.built_in.items()
+    }
+    cells = [_at_half(graph, "u-mcar", name, range(2)) for name, graph in graphs.items()]
     yardstick = _at_half(YARDSTICK_DATASET, "u-mcar", YARDSTICK_METHOD, range(1))
     cells += [replace(yardstick, source=ferrini.source(name)) for name in DATASETS.built_in]
     return [run for cell in cells for run in cell.runs]

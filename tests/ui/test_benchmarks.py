@@ -8,7 +8,8 @@ from gmdash.papers import ferrini, seeds, tuned
 from gmdash.ui.pages.benchmarks import VIEWS
 from gmdash.ui.server import visitor
 from tests.support import until
-from tests.ui.steps import answer, control, figures, notices, shown
+from tests.ui.steps import answer, control, figures, notices
+from tests.ui.test_what_ifs import shown
 
 
 @pytest.mark.parametrize(

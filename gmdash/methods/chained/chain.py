@@ -72,7 +72,9 @@ class Chained(FeatureMethod):
     def seconds_of_fit(self, rows: int, predictors: int) -> float: ...
 
     def fits(self, columns: int, rounds: int) -> int:
-        return min(self.max_fits, columns * min(rounds, self.imputer_epochs))
+        """Only whole rounds are made."""
+        columns = min(max(columns, 1), self.max_fits)
+        return columns * min(rounds, self.imputer_epochs, self.max_fits // columns)
 
     def memory(self, extent: Extent) -> float:
         correlations = 4 * extent.features * min(extent.features, self.max_fits)

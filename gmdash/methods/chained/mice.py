@@ -33,4 +33,4 @@ class Mice(Chained):
         return BayesianRidge()
 
     def seconds_of_fit(self, rows: int, predictors: int) -> float:
-        return 1.5e-3 + 6e-8 * rows * predictors
+        return 6e-4 + 2.8e-8 * rows * predictors
