@@ -61,7 +61,7 @@ def _chart(traces: list[Trace], y: dict[str, Any], empty: str) -> Figure:
     return style.figure(
         traces,
         style.axis("Epoch", **first_step(max((len(own["x"]) for own in traces), default=0))),
-        y,
+        y | {"ticklabelstandoff": 4},  # or the lowest label can meet the first epoch's
         empty,
         showlegend=False,
         hoverlabel={"namelength": -1},
