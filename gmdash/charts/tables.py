@@ -112,7 +112,7 @@ def heatmap(
     signs |= {LABELS_SIGN for _ in with_labels}
     meta = {
         "minWidth": 10 + 6 * max(map(len, names)) + width * len(columns),
-        "key": "; ".join(words for sign, words in _KEY.items() if sign in signs),  # for a PDF
+        "key": "; ".join(words for sign, words in _KEY.items() if sign in signs),
     }
     margin = {"l": 4, "r": 4, "t": more + (44 if titles else 22), "b": 4}
     return style.figure(

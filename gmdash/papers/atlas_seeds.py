@@ -1,7 +1,6 @@
 """How many seeds are stored of each entry of `seeds`: what can be written there."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from gmdash.methods import METHODS
 from gmdash.papers import egs, ferrini, seeds, tuned
@@ -32,13 +31,7 @@ def _whole_seeds(store: Store, tables: list[BenchmarkTable]) -> int:
     count, limit = 0, 0
     while count == limit:
         limit = 2 * limit or 3
-        more = range(count, limit)
-        runs = runs_of(
-            *(
-                t._replace(cells={at: replace(c, seeds=more) for at, c in t.cells.items()})
-                for t in tables
-            )
-        )
+        runs = runs_of(*(table.with_seeds(range(count, limit)) for table in tables))
         results = store.results(runs)
         absent = (run.seed for run in runs if run.key not in results or results[run.key].error)
         count = min(absent, default=limit)

@@ -20,6 +20,7 @@ from gmdash.papers.rule import (
     Difference,
     Ruling,
     Verdict,
+    first_met,
     last_look,
 )
 from gmdash.papers.table import BenchmarkTable, Column, Entry
@@ -59,7 +60,7 @@ class Measurement(NamedTuple):
         return cls(found.label, in_points(found.size), published)
 
     def judged(self, conditions: Mapping[Verdict, Condition]) -> "Measurement":
-        return self._replace(verdict=next((v for v, own in conditions.items() if own.met), OPEN))
+        return self._replace(verdict=first_met(conditions) or OPEN)
 
     @property
     def text(self) -> str:

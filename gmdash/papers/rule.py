@@ -122,11 +122,13 @@ class Ruling(NamedTuple):
     turns_on: str = ""
 
 
+def first_met(conditions: Mapping[Verdict, Condition]) -> Verdict | None:
+    return next((verdict for verdict, own in conditions.items() if own.met), None)
+
+
 def rule(conditions: Mapping[Verdict, Condition]) -> Ruling:
-    for verdict, condition in conditions.items():
-        if condition.met:
-            return Ruling(verdict)
-    return still_open(conditions.values())
+    verdict = first_met(conditions)
+    return Ruling(verdict) if verdict else still_open(conditions.values())
 
 
 def still_open(conditions: Iterable[Condition]) -> Ruling:

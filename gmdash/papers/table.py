@@ -189,8 +189,8 @@ class BenchmarkTable(NamedTuple):
     def tuned(self, tuning: Tuning) -> "BenchmarkTable":
         return self._with(tuning=tuning)
 
-    def with_seeds(self, count: int) -> "BenchmarkTable":
-        return self._with(seeds=range(count))
+    def with_seeds(self, seeds: range) -> "BenchmarkTable":
+        return self._with(seeds=seeds)
 
     def limited(self, seeds: int) -> "BenchmarkTable":
         """With at most so many seeds in a cell."""

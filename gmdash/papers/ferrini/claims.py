@@ -179,7 +179,7 @@ def _shift_hurts(table: BenchmarkTable, entries: Entries) -> Finding:
 
 
 def claimed_shift() -> BenchmarkTable:
-    return ferrini.standard_shift(methods=PUBLISHED).with_seeds(seeds.CLAIMED_SHIFT)
+    return ferrini.standard_shift(methods=PUBLISHED).with_seeds(range(seeds.CLAIMED_SHIFT))
 
 
 def claims() -> list[Claim]:
